@@ -1,0 +1,44 @@
+/// Errors as values. A call that can fail returns a Result:
+///
+///   const Result<Set> set = Set::parse("{ [i] : 0 <= i < 8 }");
+///   if (!set) std::cerr << set.error();
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <utility>
+#include <variant>
+
+namespace polydom {
+
+struct Error {
+  enum class Kind : std::uint8_t {
+    Invalid,     ///< The input is malformed.
+    Unsupported, ///< The input is well formed, but outside what polydom models.
+    Limit,       ///< The work budget or the clock ran out.
+  };
+  std::string message; ///< Names the place and the cause.
+  Kind kind = Kind::Invalid;
+};
+
+std::ostream &operator<<(std::ostream &out, const Error &error);
+
+template <class T> class [[nodiscard]] Result {
+public:
+  Result(T value) : state(std::move(value)) {}
+  Result(Error error) : state(std::move(error)) {}
+
+  explicit operator bool() const { return state.index() == 0; }
+  T &operator*() & { return std::get<0>(state); }
+  const T &operator*() const & { return std::get<0>(state); }
+  T operator*() && { return std::get<0>(std::move(state)); }
+  T *operator->() { return &std::get<0>(state); }
+  const T *operator->() const { return &std::get<0>(state); }
+  const Error &error() const { return std::get<1>(state); }
+
+private:
+  std::variant<T, Error> state;
+};
+
+} // namespace polydom

@@ -1,0 +1,41 @@
+/// What a check answers: proved for all parameter values, refuted by a witness, or unknown for a reason.
+#pragma once
+
+#include "polydom/program/Graph.h"
+
+#include <string_view>
+
+namespace polydom {
+
+enum class Verdict : std::uint8_t { Proved, Refuted, Unknown };
+/// "proved", "refuted" or "unknown".
+std::string_view nameOf(Verdict verdict);
+
+/// A number for a value of the program.
+struct Binding {
+  std::string name;
+  ValueId value = none;
+  Integer number;
+};
+
+/// One execution that contradicts a claim.
+struct Witness {
+  enum class Kind : std::uint8_t {
+    Missing,        ///< The instance runs, but is not claimed.
+    Extra,          ///< The instance is claimed, but never runs.
+    OutsideContext, ///< The parameter values occur, but lie outside the claimed context.
+    NeverEnds,      ///< The loop whose header is `block` is entered at `iteration`, and never left.
+  };
+  Kind kind = Kind::Missing;
+  std::vector<Binding> parameters; ///< The program's arguments.
+  std::vector<Binding> choices;    ///< What `undef`, loads and calls gave, in the order of execution.
+  BlockId block = none;
+  std::vector<Integer> iteration;
+  bool replayed = false; ///< The interpreter confirmed it.
+  /// No witness has a smaller sum of magnitudes; ties go by parameter, positive first, then to the earliest.
+  bool smallest = false;
+};
+/// "missing", "extra", "outside-context" or "never-ends".
+std::string_view nameOf(Witness::Kind kind);
+
+} // namespace polydom

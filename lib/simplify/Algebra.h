@@ -1,0 +1,14 @@
+/// Exact operations on unions of pieces. Results drop the pieces that Solver finds empty; a piece without
+/// integer points may remain.
+#pragma once
+
+#include "simplify/Piece.h"
+
+namespace polydom::rows {
+
+Union intersect(Table &table, const Union &a, const Union &b);
+Union subtract(Table &table, Union a, const Union &b);
+/// The points that lie in `set` once the free variable is replaced. The variable's range is not imposed.
+Union substitute(Table &table, const Union &set, Var var, const Affine &replacement);
+
+} // namespace polydom::rows

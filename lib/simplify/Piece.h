@@ -1,0 +1,30 @@
+/// Integer sets as rows: a Piece is a conjunction of bounds, and a Union is a disjunction of pieces.
+#pragma once
+
+#include "simplify/Table.h"
+
+#include <vector>
+
+namespace polydom::rows {
+
+/// Without bounds, it holds every point of its table.
+class Piece {
+public:
+  /// At most one for each form, sorted by the forms' ids.
+  std::span<const Bound> bounds() const;
+  /// Null if the form is not bounded here.
+  const Bound *find(const Form *form) const;
+  /// Intersects. False if the rows alone show the result to be empty; the piece is then of no further use.
+  [[nodiscard]] bool add(const Bound &bound);
+  [[nodiscard]] bool add(const Piece &other);
+  void remove(const Form *form);
+  /// Whether a parallel bound here is at least as tight as the bound, or as each bound of `other`.
+  bool plainlyImplies(const Bound &bound) const;
+  bool plainlyImplies(const Piece &other) const;
+  bool operator==(const Piece &) const;
+};
+
+/// Pieces may overlap. Without pieces, it is empty.
+using Union = std::vector<Piece>;
+
+} // namespace polydom::rows

@@ -1,0 +1,93 @@
+/// The variables and linear forms of one computation. Forms are interned, so that repeated and parallel
+/// constraints are found by comparing pointers.
+///
+/// A variable is free, or a quotient floor(e / d) of earlier ones. Quotients are functions, so a set of rows
+/// needs no quantifier and its complement is plain. Each variable has a range, and every set over the table
+/// speaks only of points within those ranges: they are a context that all operations may use.
+#pragma once
+
+#include "sets/Budget.h"
+#include "simplify/Int.h"
+
+#include <span>
+
+namespace polydom::rows {
+
+using Var = std::uint32_t;
+
+struct Term {
+  Var var;
+  Int coefficient;
+};
+
+/// A sum of terms, sorted by variable, without zero coefficients.
+struct Form {
+  std::span<const Term> terms;
+  std::uint32_t id; ///< In order of creation.
+  /// This form is `scale` times `primitive`, whose coefficients are coprime with a positive last one.
+  const Form *primitive;
+  Int scale;
+  Interval range;    ///< From the ranges of its variables.
+  bool hasQuotients; ///< Some term is a quotient.
+};
+
+struct Affine {
+  const Form *form = nullptr; ///< Null for a constant.
+  Int constant;
+  bool operator==(const Affine &) const = default;
+};
+
+/// floor(numerator / divisor), with divisor > 1.
+struct Quotient {
+  Affine numerator;
+  Int divisor;
+};
+
+/// The constraint that a primitive form lies in an interval. An end that the form's range implies is
+/// infinite, unless the interval is one point. Without a form it is true, or false if the interval is empty.
+struct Bound {
+  const Form *form = nullptr;
+  Interval interval;
+
+  bool isTrue() const { return form == nullptr && !interval.empty(); }
+  bool isFalse() const { return form == nullptr && interval.empty(); }
+  bool operator==(const Bound &) const = default;
+};
+
+class Table {
+public:
+  explicit Table(Budget &budget);
+  Table(const Table &) = delete;
+  Table &operator=(const Table &) = delete;
+  ~Table();
+
+  Budget &budget() const;
+
+  Var addVariable(const Interval &range = {});
+  Interval range(Var var) const;
+  Interval range(const Affine &value) const;
+  /// Null for a free variable.
+  const Quotient *quotient(Var var) const;
+
+  Affine variable(Var var);
+  /// The terms may come in any order, and repeat.
+  Affine affine(std::span<const Term> terms, Int constant = 0);
+  /// a + factor * b.
+  Affine add(const Affine &a, const Affine &b, Int factor = 1);
+  Affine scale(const Affine &a, Int factor);
+  /// floor(a / divisor) for divisor > 0, in a normal form: whole multiples of the divisor are moved out,
+  /// common factors cancelled and nested quotients merged, so that equal quotients share one variable. A
+  /// quotient with a single possible value is that constant.
+  Affine floorDiv(const Affine &a, Int divisor);
+  /// Replaces a free variable, inside quotients too.
+  Affine substitute(const Affine &a, Var var, const Affine &replacement);
+  /// Whether the variable occurs in the form, inside quotients too. The form may be null.
+  bool dependsOn(const Form *form, Var var) const;
+  /// Appends the free variables of the form, those inside quotients too, that `vars` does not hold yet.
+  void collectFree(const Form *form, std::vector<Var> &vars) const;
+
+  /// The constraint that `value` lies in `interval`, rounded to integers.
+  Bound bound(const Affine &value, const Interval &interval);
+};
+
+} // namespace polydom::rows
