@@ -4,6 +4,8 @@
 #include "polydom/sets/Context.h"
 #include "polydom/sets/Result.h"
 
+#include <optional>
+
 namespace polydom {
 
 /// Thrown inside the library when a question must be given up. Public functions return its error.
@@ -11,10 +13,20 @@ struct Abandoned {
   Error error;
 };
 
+/// The value of a result inside the library. Throws Abandoned with its error.
+template <class T> T orAbandon(Result<T> result) {
+  if (!result.ok())
+    throw Abandoned{result.error()};
+  return *std::move(result);
+}
+
 /// While a budget lives, the clock also interrupts isl. Afterwards the context is usable again.
+/// Budgets of one context nest like the calls that hold them: the inner one spends from the outer one.
 class Budget {
 public:
   explicit Budget(const Context &context);
+  /// For an attempt that may spend at most `work`.
+  Budget(const Context &context, std::uint64_t work);
   Budget(const Budget &) = delete;
   Budget &operator=(const Budget &) = delete;
   ~Budget();
@@ -29,10 +41,20 @@ public:
   const Context &context() const { return owner; }
 
 private:
+  friend class IslQuestion;
+  using Clock = std::chrono::steady_clock;
+
   void check();
+  /// The clock starts when it is first asked for, so that a short question never reads it.
+  Clock::time_point deadline();
+  Context::State &state() const { return *owner.state; }
+  Error outOfWork() const;
+  Error outOfTime() const;
 
   Context owner;
-  std::uint64_t used = 0, nextCheck = 0;
+  Budget *outer;
+  std::uint64_t used = 0, allowed, nextCheck;
+  std::optional<Clock::time_point> end;
 };
 
 } // namespace polydom

@@ -33,11 +33,16 @@ public:
   isl_ctx *raw() const;
   Limits limits() const;
   void setLimits(const Limits &limits);
+  /// How many isl objects are alive in the isl_ctx, for tests of leaks.
+  std::size_t liveObjects() const;
   bool operator==(const Context &other) const = default;
 
   struct State;
 
 private:
+  friend class Budget;
+  explicit Context(std::shared_ptr<State> state);
+
   std::shared_ptr<State> state;
 };
 

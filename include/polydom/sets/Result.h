@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -29,7 +30,13 @@ public:
   Result(T value) : state(std::move(value)) {}
   Result(Error error) : state(std::move(error)) {}
 
-  explicit operator bool() const { return state.index() == 0; }
+  bool ok() const { return state.index() == 0; }
+  /// Not for a Result<bool>, where it would pass for the answer: there, ask `ok()` and then `*`.
+  explicit operator bool() const
+    requires(!std::is_same_v<T, bool>)
+  {
+    return ok();
+  }
   T &operator*() & { return std::get<0>(state); }
   const T &operator*() const & { return std::get<0>(state); }
   T operator*() && { return std::get<0>(std::move(state)); }
@@ -40,5 +47,12 @@ public:
 private:
   std::variant<T, Error> state;
 };
+
+/// Prints the value or the error.
+template <class T>
+  requires requires(std::ostream &out, const T &value) { out << value; }
+std::ostream &operator<<(std::ostream &out, const Result<T> &result) {
+  return result.ok() ? out << *result : out << result.error();
+}
 
 } // namespace polydom
