@@ -1,0 +1,10 @@
+# fuzz/NameFuzzer.cpp becomes bin/fuzz-Name.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_custom_target(polydom-fuzzers)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  string(REGEX REPLACE "Fuzz(er)?$" "" name ${name})
+  polydom_add_program(fuzz-${name} SOURCES ${source} LIBRARIES polydom::polydom)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(polydom-fuzzers fuzz-${name})
+endforeach()

@@ -1,0 +1,22 @@
+polydom_add_library(polydom polydom sets simplify program domains verify formats)
+target_link_libraries(polydom PUBLIC polydom::isl Threads::Threads)
+
+if(POLYDOM_LLVM)
+  polydom_add_library(polydom-llvm llvm llvm)
+  target_link_libraries(polydom-llvm PUBLIC polydom)
+  target_include_directories(polydom-llvm SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+  target_compile_definitions(polydom-llvm PUBLIC POLYDOM_HAS_LLVM)
+  target_compile_definitions(polydom-llvm PUBLIC $<BUILD_INTERFACE:POLYDOM_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}">)
+  # A plugin finds LLVM in the program that loads it. Everything else links the archives.
+  llvm_map_components_to_libnames(archives core irreader analysis transformutils passes support)
+  foreach(archive IN LISTS archives)
+    target_link_libraries(polydom-llvm INTERFACE
+      "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>>:${archive}>")
+  endforeach()
+endif()
+
+if(POLYDOM_TESTING OR POLYDOM_TESTS)
+  polydom_add_library(polydom-testing testing testing)
+  target_link_libraries(polydom-testing PUBLIC polydom GTest::gmock $<$<BOOL:${POLYDOM_LLVM}>:polydom-llvm>)
+  target_compile_options(polydom-testing PRIVATE -O0)
+endif()

@@ -1,0 +1,15 @@
+polydom_sources(sources polydom)
+if(sources)
+  find_package(CLI11 2.1 REQUIRED)
+  polydom_add_program(polydom-command SOURCES ${sources} LIBRARIES polydom::llvm CLI11::CLI11)
+  set_target_properties(polydom-command PROPERTIES OUTPUT_NAME polydom)
+  target_compile_definitions(polydom-command PRIVATE POLYDOM_VERSION="${PROJECT_VERSION}")
+  # A position-independent program would relocate all of LLVM's tables at every start.
+  target_link_options(polydom-command PRIVATE -no-pie LINKER:-z,now)
+endif()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,30 @@
+# One program for each folder: unittests/sets/*.cpp becomes bin/test-sets.
+set(plain sets simplify program threads)   # need only polydom::polydom
+set(matched domains verify formats)        # also use the matchers; all other folders need LLVM
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.cpp)
+list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+
+foreach(folder IN LISTS folders)
+  if(folder IN_LIST plain)
+    set(library polydom::polydom)
+  elseif(folder IN_LIST matched OR POLYDOM_LLVM)
+    set(library polydom::testing)
+  else()
+    continue()
+  endif()
+  polydom_sources(sources ${folder})
+  polydom_add_program(test-${folder} SOURCES ${sources} LIBRARIES ${library} GTest::gmock_main)
+  polydom_define_paths(test-${folder})
+  target_include_directories(test-${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(test-${folder} PRIVATE -O0)
+  add_test(NAME ${folder} COMMAND test-${folder} --gtest_brief=1)
+endforeach()
+
+if(TARGET test-command)
+  add_dependencies(test-command polydom-command)
+endif()
+if(TARGET test-plugin AND TARGET PolydomPlugin)
+  add_dependencies(test-plugin PolydomPlugin)
+endif()
