@@ -1,0 +1,56 @@
+/// Reads claims from text: polydom's own JSON, Polly's print or jscop, told apart by content.
+///
+///   for (const WrittenClaim &written : *readClaims(text, "f.scops"))
+///     if (written.function == program.name()) verify(*bindClaim(written, program));
+///
+/// Reading needs neither the program nor a context, so one file can be read once and bound on many threads.
+#pragma once
+
+#include "polydom/verify/Claim.h"
+
+namespace polydom {
+
+/// Longer claims files, and deeper nesting in JSON or in a parameter's expression, are refused.
+inline constexpr std::size_t maxClaimsBytes = std::size_t{1} << 30;
+inline constexpr unsigned maxClaimsNesting = 256;
+
+enum class ClaimFormat : std::uint8_t { Json, PollyPrint, Jscop };
+
+/// A piece of a claims file, and its place for messages: "f.scops:12" or "f.json:1: blocks[3]".
+struct PlacedText {
+  std::string text, place;
+};
+
+/// One claim, as it was written.
+struct WrittenClaim {
+  struct Parameter {
+    std::string name; ///< Empty where parameters go by position.
+    PlacedText value; ///< A value's name, or an expression as ScalarEvolution prints it.
+  };
+  struct Statement {
+    std::string name; ///< Of a block, or of one of Polly's statements.
+    PlacedText domain;
+    bool exact = true;
+  };
+
+  ClaimFormat format = ClaimFormat::Json;
+  std::string place;
+  std::string file;        ///< The IR file that it was made for. May be empty.
+  std::string function;    ///< Empty if the text does not say.
+  std::string entry, exit; ///< Empty for the start and for the end of the function.
+  std::vector<Parameter> parameters;
+  std::vector<Statement> statements;
+  std::optional<PlacedText> context, promised; ///< As in Claim.
+  std::vector<PlacedText> excluded;
+};
+
+/// Errors start with `fileName` and the line. Blank text, or a print without SCoPs, holds no claim.
+Result<std::vector<WrittenClaim>> readClaims(std::string_view text, std::string_view fileName);
+
+/// Ties names to blocks and values, and parses the sets. What does not fit the program is an Invalid error
+/// that names its place; what is only ambiguous becomes Claim::doubt. Expressions become new values, so the
+/// claim's program may be an extended copy, with the same ids.
+Result<Claim> bindClaim(const WrittenClaim &written, const Program &program,
+                        const Context &context = Context::ofThisThread());
+
+} // namespace polydom
