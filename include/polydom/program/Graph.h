@@ -53,6 +53,12 @@ enum class Op : std::uint8_t {
   ZExt,
   SExt,
   Freeze,
+  // One operand of the result's width. Only the interpreter sees into these.
+  PopCount,
+  LeadingZeros,  ///< With `nsw`, poison for 0.
+  TrailingZeros, ///< With `nsw`, poison for 0.
+  ByteSwap,
+  BitReverse,
   // Others.
   Compare, ///< Two operands of one width; the result is an i1.
   Select,  ///< Condition, value if true, value if false.
@@ -80,6 +86,8 @@ struct Flags {
   bool writes : 1 = false;
   /// Volatile, atomic or possibly I/O: it counts as progress, and such a load is never hoisted.
   bool observable : 1 = false;
+  /// A step within the instruction whose name it bears, such as an offset; not the value of that name.
+  bool synthetic : 1 = false;
 };
 
 /// The values from `least` to `greatest`, both included.
@@ -135,8 +143,10 @@ struct BasicBlock {
 
 struct Graph {
   std::string name;
-  std::vector<Value> values; ///< Arguments stand in their order of declaration.
+  std::vector<Value> values;      ///< Arguments stand in their order of declaration.
   std::vector<BasicBlock> blocks; ///< The first one is the entry.
+  /// Further names of values: instructions that the front end found to equal an earlier value.
+  std::vector<std::pair<std::string, ValueId>> aliases;
 };
 
 } // namespace polydom
