@@ -9,7 +9,10 @@
 #include "sets/Budget.h"
 #include "simplify/Int.h"
 
+#include <array>
+#include <memory_resource>
 #include <span>
+#include <vector>
 
 namespace polydom::rows {
 
@@ -27,8 +30,12 @@ struct Form {
   /// This form is `scale` times `primitive`, whose coefficients are coprime with a positive last one.
   const Form *primitive;
   Int scale;
-  Interval range;    ///< From the ranges of its variables.
+  Interval range;    ///< From the ranges of its variables, and for a remainder from its divisor.
   bool hasQuotients; ///< Some term is a quotient.
+  bool isUnit;       ///< No term is a quotient, and each coefficient is 1 or -1.
+  /// Bit `var % 64` for each variable, those inside quotients too. Forms without a common bit are unrelated.
+  std::uint64_t mask;
+  std::uint64_t hash;
 };
 
 struct Affine {
@@ -41,6 +48,9 @@ struct Affine {
 struct Quotient {
   Affine numerator;
   Int divisor;
+  /// divisor * quotient - numerator.form. That it lies in its range is what defines the quotient, so
+  /// Table::bound takes that for true.
+  const Form *remainder = nullptr;
 };
 
 /// The constraint that a primitive form lies in an interval. An end that the form's range implies is
@@ -54,6 +64,18 @@ struct Bound {
   bool operator==(const Bound &) const = default;
 };
 
+/// The normal Bound for a primitive form.
+Bound boundOn(const Form *form, const Interval &interval);
+/// The points below and above a bound that has a form. Either may be false.
+inline Bound below(const Bound &bound) {
+  return bound.interval.lo.isFinite() ? boundOn(bound.form, {.hi = bound.interval.lo - 1})
+                                      : Bound{nullptr, {1, 0}};
+}
+inline Bound above(const Bound &bound) {
+  return bound.interval.hi.isFinite() ? boundOn(bound.form, {.lo = bound.interval.hi + 1})
+                                      : Bound{nullptr, {1, 0}};
+}
+
 class Table {
 public:
   explicit Table(Budget &budget);
@@ -61,13 +83,15 @@ public:
   Table &operator=(const Table &) = delete;
   ~Table();
 
-  Budget &budget() const;
+  Budget &budget() const { return account; }
 
   Var addVariable(const Interval &range = {});
-  Interval range(Var var) const;
+  Interval range(Var var) const { return variables[var].range; }
   Interval range(const Affine &value) const;
   /// Null for a free variable.
-  const Quotient *quotient(Var var) const;
+  const Quotient *quotient(Var var) const { return variables[var].quotient; }
+  /// Variables are numbered from 0, each quotient after those in its numerator.
+  std::size_t variableCount() const { return variables.size(); }
 
   Affine variable(Var var);
   /// The terms may come in any order, and repeat.
@@ -79,15 +103,43 @@ public:
   /// common factors cancelled and nested quotients merged, so that equal quotients share one variable. A
   /// quotient with a single possible value is that constant.
   Affine floorDiv(const Affine &a, Int divisor);
-  /// Replaces a free variable, inside quotients too.
+  /// Replaces a variable, inside quotients too.
   Affine substitute(const Affine &a, Var var, const Affine &replacement);
   /// Whether the variable occurs in the form, inside quotients too. The form may be null.
   bool dependsOn(const Form *form, Var var) const;
   /// Appends the free variables of the form, those inside quotients too, that `vars` does not hold yet.
   void collectFree(const Form *form, std::vector<Var> &vars) const;
+  /// The quotients in the form, those inside others too, in rising order.
+  std::vector<Var> quotientsOf(const Form *form) const;
 
   /// The constraint that `value` lies in `interval`, rounded to integers.
   Bound bound(const Affine &value, const Interval &interval);
+
+private:
+  struct Variable {
+    Interval range;
+    const Quotient *quotient = nullptr;
+    const Form *form = nullptr;      ///< The variable alone, once it is asked for.
+    mutable std::uint64_t visit = 0; ///< The last walk that met it.
+  };
+  struct Division;
+  struct Entry;
+
+  Entry *intern(std::span<const Term> terms);
+  Entry *create(std::span<const Term> terms, std::uint64_t hash);
+  void insert(Entry *entry);
+  Affine ofScratch(Int constant);
+  Affine quotientOf(const Affine &numerator, Int divisor);
+
+  Budget &account;
+  Int::Lease lease;
+  std::array<std::byte, 8192> firstBlock;
+  std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};
+  std::pmr::vector<Variable> variables{&memory};
+  std::pmr::vector<Entry *> slots{&memory}; ///< The forms, by open addressing.
+  std::pmr::vector<Term> scratch{&memory};
+  std::uint32_t formCount = 0;
+  mutable std::uint64_t walks = 0;
 };
 
 } // namespace polydom::rows

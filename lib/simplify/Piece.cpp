@@ -1,0 +1,103 @@
+#include "simplify/Piece.h"
+
+#include <algorithm>
+
+namespace polydom::rows {
+namespace {
+
+constexpr std::size_t spareRows = 4;
+
+/// The place of the form's bound, or where it would go.
+template <class Rows> auto placeOf(Rows &rows, const Form *form) {
+  return std::ranges::lower_bound(rows, form->id, {}, [](const Bound &bound) { return bound.form->id; });
+}
+
+} // namespace
+
+Piece::Piece(const Piece &other) {
+  if (other.rows.empty())
+    return;
+  rows.reserve(other.rows.size() + (spareRows / 2));
+  rows.assign(other.rows.begin(), other.rows.end());
+}
+
+const Bound *Piece::find(const Form *form) const {
+  if (form == nullptr)
+    return nullptr;
+  const auto place = placeOf(rows, form);
+  return place != rows.end() && place->form == form ? &*place : nullptr;
+}
+
+bool Piece::add(const Bound &bound) {
+  if (bound.form == nullptr)
+    return !bound.interval.empty();
+  if (rows.empty() || rows.back().form->id < bound.form->id) {
+    rows.reserve(spareRows);
+    rows.push_back(bound);
+    return true;
+  }
+  const auto place = placeOf(rows, bound.form);
+  if (place->form != bound.form) {
+    rows.insert(place, bound);
+    return true;
+  }
+  place->interval = meet(place->interval, bound.interval);
+  return !place->interval.empty();
+}
+
+bool Piece::add(const Piece &other) {
+  return std::ranges::all_of(other.rows, [&](const Bound &bound) { return add(bound); });
+}
+
+void Piece::remove(const Form *form) {
+  if (const Bound *bound = find(form))
+    rows.erase(rows.begin() + (bound - rows.data()));
+}
+
+void Piece::set(const Form *form, const Interval &interval) {
+  const Bound bound = boundOn(form, interval);
+  const auto place = placeOf(rows, form);
+  const bool present = place != rows.end() && place->form == form;
+  if (bound.form == nullptr) {
+    if (present)
+      rows.erase(place);
+  } else if (present) {
+    *place = bound;
+  } else {
+    rows.insert(place, bound);
+  }
+}
+
+bool Piece::plainlyImplies(const Bound &bound) const {
+  const Bound *mine = find(bound.form);
+  return mine != nullptr ? bound.interval.contains(mine->interval) : bound.isTrue();
+}
+
+bool Piece::plainlyImplies(const Piece &other) const {
+  if (other.rows.size() > rows.size())
+    return false;
+  auto mine = rows.begin();
+  for (const Bound &bound : other.rows) {
+    while (mine != rows.end() && mine->form->id < bound.form->id)
+      ++mine;
+    if (mine == rows.end() || mine->form != bound.form || !bound.interval.contains(mine->interval))
+      return false;
+  }
+  return true;
+}
+
+bool Piece::plainlyExcludes(const Piece &other) const {
+  auto mine = rows.begin();
+  for (const Bound &bound : other.rows) {
+    while (mine != rows.end() && mine->form->id < bound.form->id)
+      ++mine;
+    if (mine == rows.end())
+      return false;
+    if (mine->form == bound.form &&
+        (mine->interval.hi < bound.interval.lo || bound.interval.hi < mine->interval.lo))
+      return true;
+  }
+  return false;
+}
+
+} // namespace polydom::rows
