@@ -44,6 +44,7 @@ private:
   friend class IslQuestion;
   using Clock = std::chrono::steady_clock;
 
+  std::uint64_t left() const { return used < allowed ? allowed - used : 0; }
   void check();
   /// The clock starts when it is first asked for, so that a short question never reads it.
   Clock::time_point deadline();

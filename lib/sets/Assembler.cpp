@@ -1,0 +1,122 @@
+#include "sets/Assembler.h"
+
+#include "sets/Isl.h"
+
+#include <isl/id.h>
+
+namespace polydom {
+
+void Assembler::Matrix::set(unsigned row, unsigned column, int value) {
+  cells = isl_mat_set_element_si(cells, static_cast<int>(row), static_cast<int>(column), value);
+}
+
+void Assembler::Matrix::set(unsigned row, unsigned column, long value) {
+  if (std::in_range<int>(value))
+    set(row, column, static_cast<int>(value));
+  else if (cells != nullptr)
+    cells = isl_mat_set_element_val(cells, static_cast<int>(row), static_cast<int>(column),
+                                    isl_val_int_from_si(isl_mat_get_ctx(cells), value));
+}
+
+void Assembler::Matrix::set(unsigned row, unsigned column, const Integer &value) {
+  if (cells != nullptr)
+    cells = isl_mat_set_element_val(cells, static_cast<int>(row), static_cast<int>(column),
+                                    toVal(isl_mat_get_ctx(cells), value));
+}
+
+void Assembler::Matrix::clear(isl_ctx *ctx, unsigned rows, unsigned columns) {
+  if (cells == nullptr) {
+    // Some room to spare, so that the next disjuncts find their columns in place.
+    constexpr unsigned spare = 2;
+    cells = isl_mat_alloc(ctx, 0, width = columns + spare);
+  } else if (height > 0) {
+    cells = isl_mat_drop_rows(cells, 0, height);
+  }
+  if (columns < width)
+    cells = isl_mat_drop_cols(cells, columns, width - columns);
+  else if (columns > width)
+    cells = isl_mat_extend(cells, 0, columns);
+  if (rows > 0)
+    cells = isl_mat_add_zero_rows(cells, rows);
+  height = rows;
+  width = columns;
+}
+
+Assembler::Assembler(const Context &context, std::span<const std::string> parameters)
+    : context(context), parameterCount(parameters.size()) {
+  constexpr std::size_t usualDepth = 6, usualParts = 16;
+  spaces.reserve(usualDepth);
+  parts.reserve(usualParts);
+  isl_ctx *ctx = context.raw();
+  isl_space *base = isl_space_params_alloc(ctx, parameterCount);
+  for (unsigned k = 0; k < parameterCount; ++k)
+    base = isl_space_set_dim_id(base, isl_dim_param, k, isl_id_alloc(ctx, parameters[k].c_str(), nullptr));
+  if (base == nullptr)
+    abandonOnIslError(ctx);
+  spaces.push_back(base);
+}
+
+Assembler::~Assembler() {
+  isl_mat_free(equalities.cells);
+  isl_mat_free(inequalities.cells);
+  for (isl_space *shape : spaces)
+    isl_space_free(shape);
+  for (isl_basic_set *part : parts)
+    isl_basic_set_free(part);
+}
+
+isl_space *Assembler::space(int dimensions) {
+  const std::size_t index = dimensions - noTuple;
+  if (index >= spaces.size())
+    spaces.resize(index + 1);
+  if (spaces[index] == nullptr) {
+    spaces[index] = isl_space_set_from_params(isl_space_copy(spaces.front()));
+    if (dimensions > 0)
+      spaces[index] = isl_space_add_dims(spaces[index], isl_dim_set, dimensions);
+  }
+  return isl_space_copy(spaces[index]);
+}
+
+void Assembler::begin(int dimensions, unsigned existentials, unsigned equalityRows, unsigned inequalityRows) {
+  openDimensions = dimensions;
+  const unsigned columns = 1 + parameterCount + std::max(dimensions, 0) + existentials;
+  equalities.clear(context.raw(), equalityRows, columns);
+  inequalities.clear(context.raw(), inequalityRows, columns);
+}
+
+Assembler::Part Assembler::finish() {
+  parts.push_back(nullptr);
+  parts.back() = isl_basic_set_from_constraint_matrices(space(openDimensions), isl_mat_copy(equalities.cells),
+                                                        isl_mat_copy(inequalities.cells), isl_dim_cst,
+                                                        isl_dim_param, isl_dim_set, isl_dim_div);
+  if (parts.back() == nullptr)
+    abandonOnIslError(context.raw());
+  return parts.size() - 1;
+}
+
+/// isl_set_union normalizes both operands to see whether they are equal, which costs more than building
+/// them. isl_set_union_disjoint only joins the lists, and marks the result as disjoint only if both operands
+/// are marked. What isl_basic_set_union returns never is, and every join here has such an operand.
+isl_set *Assembler::uniteSome(std::span<const Part> chosen) const {
+  const auto part = [&](std::size_t k) { return isl_basic_set_copy(parts[chosen[k]]); };
+  if (chosen.size() == 1)
+    return isl_set_from_basic_set(part(0));
+  if (chosen.size() == 2)
+    return isl_basic_set_union(part(0), part(1));
+  const std::size_t evenHalf = (chosen.size() + 2) / 4 * 2;
+  return isl_set_union_disjoint(uniteSome(chosen.first(evenHalf)), uniteSome(chosen.subspan(evenHalf)));
+}
+
+Set Assembler::unite(int dimensions, std::span<const Part> chosen) {
+  return adopt(chosen.empty() ? isl_set_empty(space(dimensions)) : uniteSome(chosen));
+}
+
+Set Assembler::universe(int dimensions) { return adopt(isl_set_universe(space(dimensions))); }
+
+Set Assembler::adopt(isl_set *set) const {
+  if (set == nullptr)
+    abandonOnIslError(context.raw());
+  return Set::adopt(set, context);
+}
+
+} // namespace polydom

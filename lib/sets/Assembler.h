@@ -1,0 +1,63 @@
+/// Builds isl sets from sparse constraint matrices, for code that does not see isl.
+///
+/// Column 0 is the constant. The parameters follow, then the dimensions, then existential variables.
+#pragma once
+
+#include "polydom/sets/Set.h"
+
+struct isl_basic_set;
+struct isl_mat;
+struct isl_space;
+
+namespace polydom {
+
+/// Its functions throw Abandoned if isl fails.
+class Assembler {
+public:
+  /// In place of a number of dimensions: a set of parameter values.
+  static constexpr int noTuple = -1;
+  /// A finished disjunct, which any number of sets may share.
+  using Part = std::uint32_t;
+
+  class Matrix {
+  public:
+    void set(unsigned row, unsigned column, int value);
+    void set(unsigned row, unsigned column, long value);
+    void set(unsigned row, unsigned column, const Integer &value);
+
+  private:
+    friend class Assembler;
+    void clear(isl_ctx *ctx, unsigned rows, unsigned columns);
+
+    isl_mat *cells = nullptr; ///< Kept between disjuncts, since its numbers then keep their memory.
+    unsigned height = 0, width = 0;
+  };
+
+  Assembler(const Context &context, std::span<const std::string> parameters);
+  Assembler(const Assembler &) = delete;
+  Assembler &operator=(const Assembler &) = delete;
+  ~Assembler();
+
+  /// Starts a disjunct, with matrices of zeros for the caller to fill.
+  void begin(int dimensions, unsigned existentials, unsigned equalityRows, unsigned inequalityRows);
+  Matrix equalities, inequalities;
+  Part finish();
+
+  /// The parts must have that many dimensions, and may overlap.
+  Set unite(int dimensions, std::span<const Part> chosen);
+  Set universe(int dimensions);
+
+private:
+  /// A new reference.
+  isl_space *space(int dimensions);
+  isl_set *uniteSome(std::span<const Part> chosen) const;
+  Set adopt(isl_set *set) const;
+
+  Context context;
+  unsigned parameterCount;
+  int openDimensions = noTuple;
+  std::vector<isl_space *> spaces; ///< By number of dimensions, from noTuple; null until needed.
+  std::vector<isl_basic_set *> parts;
+};
+
+} // namespace polydom

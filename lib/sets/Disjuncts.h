@@ -1,0 +1,63 @@
+/// Reads isl sets as sparse constraint matrices, for code that does not see isl.
+///
+/// Column 0 is the constant. The parameters follow, then the dimensions, then the disjunct's local variables.
+#pragma once
+
+#include "polydom/sets/Set.h"
+#include "sets/Budget.h"
+
+namespace polydom {
+
+/// A coefficient other than zero.
+struct Entry {
+  std::uint32_t column;
+  long small;
+  const Integer *large; ///< The value, where it does not fit in `small`; otherwise null.
+
+  Integer value() const { return large != nullptr ? *large : Integer(small); }
+};
+
+/// One disjunct. Each local variable is a quotient of the parameters, the dimensions and earlier locals.
+struct Disjunct {
+  enum class Kind : std::uint8_t {
+    Quotient, ///< Defines the local of the first entry: the sum of the others, over its value, rounded down.
+    Equality, ///< The sum is 0.
+    Inequality, ///< The sum is at least 0.
+  };
+  struct Row {
+    Kind kind;
+    std::uint32_t begin, end;
+  };
+
+  std::size_t locals = 0;
+  std::vector<Row> rows; ///< Quotients come first, each after those that it uses.
+  std::vector<Entry> entries;
+  std::vector<std::unique_ptr<Integer>> numbers; ///< Owns the large values.
+
+  std::span<const Entry> entriesOf(const Row &row) const {
+    return std::span(entries).subspan(row.begin, row.end - row.begin);
+  }
+};
+
+class DisjunctReader {
+public:
+  /// Asks isl to make the local variables explicit where they are not.
+  DisjunctReader(Budget &budget, const Set &set);
+  DisjunctReader(const DisjunctReader &) = delete;
+  DisjunctReader &operator=(const DisjunctReader &) = delete;
+  ~DisjunctReader();
+
+  std::size_t size() const;
+  /// Valid until the next call.
+  const Disjunct &read(std::size_t index);
+
+private:
+  struct Source;
+
+  Budget &budget;
+  std::vector<Source> disjuncts;
+  std::vector<std::uint32_t> usedColumns;
+  Disjunct current;
+};
+
+} // namespace polydom

@@ -1,0 +1,81 @@
+/// Ownership of sets, and what can be read off them without an integer question.
+#include "polydom/sets/Set.h"
+
+#include "sets/Isl.h"
+
+#include <isl/constraint.h>
+
+#include <set>
+
+namespace polydom {
+
+Set::Set(const Set &other) : owner(other.owner), set(isl_set_copy(other.set)) {}
+Set::Set(Set &&other) noexcept
+    : owner(std::exchange(other.owner, std::nullopt)), set(std::exchange(other.set, nullptr)) {}
+
+Set &Set::operator=(Set other) noexcept {
+  owner.swap(other.owner);
+  std::swap(set, other.set);
+  return *this;
+}
+
+Set::~Set() {
+  if (set != nullptr)
+    isl_set_free(set);
+}
+
+Set Set::adopt(isl_set *set, const Context &context) {
+  Set result;
+  result.owner = context;
+  result.set = set;
+  return result;
+}
+
+Result<Set> Set::fromIsl(isl_set *set) {
+  if (set == nullptr)
+    return Error{"the isl_set is null"};
+  if (isRational(set))
+    return Error{"the isl_set is a set of rational points", Error::Kind::Unsupported};
+  Set result = adopt(isl_set_copy(set), Context::borrow(isl_set_get_ctx(set)));
+  std::set<std::string> seen;
+  for (const std::string &name : result.parameters()) {
+    if (name.empty())
+      return Error{"parameter " + std::to_string(seen.size()) + " of the isl_set has no name"};
+    if (!seen.insert(name).second)
+      return Error{"the isl_set has two parameters named '" + name + "'"};
+  }
+  return result;
+}
+
+isl_set *Set::toIsl() const {
+  return set != nullptr ? isl_set_copy(set) : isl_set_empty(isl_space_params_alloc(context().raw(), 0));
+}
+
+Context Set::context() const { return owner ? *owner : Context::ofThisThread(); }
+
+std::vector<std::string> Set::parameters() const {
+  std::vector<std::string> names(parameterCount());
+  for (unsigned k = 0; k < names.size(); ++k)
+    if (const char *name = isl_set_get_dim_name(set, isl_dim_param, k))
+      names[k] = name;
+  return names;
+}
+
+std::size_t Set::parameterCount() const { return set != nullptr ? isl_set_dim(set, isl_dim_param) : 0; }
+std::size_t Set::dimensions() const { return set != nullptr ? isl_set_dim(set, isl_dim_set) : 0; }
+bool Set::isParameterSet() const { return set == nullptr || isl_set_is_params(set) == isl_bool_true; }
+std::size_t Set::disjuncts() const { return set != nullptr ? isl_set_n_basic_set(set) : 0; }
+
+std::size_t Set::constraints() const {
+  std::size_t count = 0;
+  const auto add = [](isl_basic_set *disjunct, void *total) {
+    const Owned<isl_basic_set> owned(disjunct);
+    *static_cast<std::size_t *>(total) += isl_basic_set_n_constraint(disjunct);
+    return isl_stat_ok;
+  };
+  if (set != nullptr)
+    isl_set_foreach_basic_set(set, add, &count);
+  return count;
+}
+
+} // namespace polydom
