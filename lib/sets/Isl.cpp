@@ -3,6 +3,7 @@
 #include "sets/State.h"
 #include "sets/Watchdog.h"
 
+#include <isl/map.h>
 #include <isl/options.h>
 #include <isl/val_gmp.h>
 
