@@ -1,0 +1,61 @@
+#include "Json.h"
+
+namespace polydom::tool {
+namespace {
+
+/// nlohmann's numbers stop at 64 bits, so a larger one is carried as its digits in a binary value.
+void append(std::string &text, const Json &value) {
+  if (value.is_binary()) {
+    text.append(value.get_binary().begin(), value.get_binary().end());
+  } else if (value.is_structured()) {
+    text += value.is_object() ? '{' : '[';
+    for (auto item = value.begin(); item != value.end(); ++item) {
+      if (item != value.begin())
+        text += ',';
+      if (value.is_object()) {
+        append(text, item.key());
+        text += ':';
+      }
+      append(text, *item);
+    }
+    text += value.is_object() ? '}' : ']';
+  } else {
+    text += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+}
+
+} // namespace
+
+std::string line(const Json &object) {
+  std::string text;
+  append(text, object);
+  return text + '\n';
+}
+
+Json integer(const Integer &number) {
+  const std::string digits = number.get_str();
+  return Json::binary(std::vector<std::uint8_t>(digits.begin(), digits.end()));
+}
+
+Json blockJson(const Program &program, BlockId block) {
+  return block == none ? Json() : Json(program.block(block).name);
+}
+
+Json witnessJson(const Program &program, const Witness &witness) {
+  Json parameters = Json::object(), choices = Json::array(), iteration = Json::array();
+  for (const Binding &binding : witness.parameters)
+    parameters[binding.name] = integer(binding.number);
+  for (const Binding &binding : witness.choices)
+    choices.push_back({{"name", binding.name}, {"value", integer(binding.number)}});
+  for (const Integer &counter : witness.iteration)
+    iteration.push_back(integer(counter));
+  return {{"parameters", parameters},
+          {"choices", choices},
+          {"block", blockJson(program, witness.block)},
+          {"iteration", iteration},
+          {"replayed", witness.replayed},
+          {"smallest", witness.smallest},
+          {"kind", nameOf(witness.kind)}};
+}
+
+} // namespace polydom::tool

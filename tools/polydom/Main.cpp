@@ -1,0 +1,139 @@
+/// The polydom command: reads the command line and runs one verb. The only file that sees CLI11.
+#include "Output.h"
+#include "Verb.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace polydom::tool {
+namespace {
+
+struct Listing {
+  const char *name, *summary;
+  std::unique_ptr<Verb> (*make)();
+};
+
+constexpr Listing listings[] = {
+    {"domains", "Print the iterations in which each block runs", domainsVerb},
+    {"check", "Check that what enters each loop leaves it", checkVerb},
+};
+
+constexpr const char *exitStatuses = R"(Exit status:
+  0  everything holds
+  1  something is refuted
+  2  bad input or usage
+  3  nothing is refuted, but something is unknown or there was nothing to do
+
+Run `polydom VERB --help` for the options of a verb.)";
+
+Status runCommand(std::vector<std::string> arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  const std::vector<std::string> afterDashes(dashes + (dashes != arguments.end()), arguments.end());
+  arguments.erase(dashes, arguments.end());
+
+  CLI::App app("Builds exact iteration domains, and proves or refutes anybody else's.", "polydom");
+  app.set_version_flag("--version", "polydom " POLYDOM_VERSION);
+  app.get_formatter()->label("SUBCOMMAND", "VERB");
+  app.require_subcommand(0, 1);
+  std::vector<std::tuple<CLI::App *, std::unique_ptr<Verb>, bool>> verbs;
+  for (const Listing &listing : listings) {
+    CLI::App *command = app.add_subcommand(listing.name, listing.summary)->group("Verbs");
+    std::unique_ptr<Verb> verb = listing.make();
+    Options options(*command, afterDashes);
+    verb->declare(options);
+    verbs.emplace_back(command, std::move(verb), options.takesRest());
+  }
+  app.footer(exitStatuses);
+
+  try {
+    std::ranges::reverse(arguments); // CLI11 reads from the back.
+    app.parse(arguments);
+  } catch (const CLI::Success &request) {
+    app.exit(request);
+    return Status::Holds;
+  } catch (const CLI::ParseError &error) {
+    const std::vector<CLI::App *> chosen = app.get_subcommands();
+    return complain(std::string(error.what()) + "; see `polydom " +
+                    (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`");
+  }
+  for (const auto &[command, verb, takesRest] : verbs) {
+    if (!command->parsed())
+      continue;
+    if (!afterDashes.empty() && !takesRest)
+      return complain(command->get_name() + " takes nothing after --");
+    return verb->run();
+  }
+  writeError(app.help());
+  return Status::BadInput;
+}
+
+} // namespace
+
+void Options::flag(const std::string &names, bool &target, const std::string &help) {
+  app.add_flag_callback(names, [&target] { target = true; }, help);
+}
+
+void Options::custom(const std::string &names, const std::string &shape, const Reader &read,
+                     const std::string &help) {
+  const auto take = [names, read](const CLI::results_t &values) {
+    for (const std::string &value : values)
+      if (const std::string problem = read(value); !problem.empty())
+        throw CLI::ValidationError(names, problem);
+    return true;
+  };
+  app.add_option(names, take, help)->type_name(shape);
+}
+
+void Options::text(const std::string &names, const std::string &shape, std::string &target,
+                   const std::string &help) {
+  const auto read = [&target](const std::string &value) {
+    target = value;
+    return std::string();
+  };
+  custom(names, shape, read, help);
+}
+
+void Options::texts(const std::string &names, const std::string &shape, std::vector<std::string> &target,
+                    const std::string &help) {
+  const auto take = [&target](const CLI::results_t &values) {
+    target = values;
+    return true;
+  };
+  CLI::Option *option = app.add_option(names, take, help)->type_name(shape)->take_all();
+  if (option->get_positional())
+    option->expected(1, -1);
+}
+
+void Options::number(const std::string &names, std::uint64_t &target, std::uint64_t least,
+                     std::uint64_t greatest, const std::string &help) {
+  const auto read = [&target, least, greatest](const std::string &value) -> std::string {
+    const char *end = value.data() + value.size();
+    const std::from_chars_result parsed = std::from_chars(value.data(), end, target);
+    if (parsed.ec == std::errc() && parsed.ptr == end && least <= target && target <= greatest)
+      return {};
+    return "'" + value + "' is no whole number from " + std::to_string(least) + " to " +
+           std::to_string(greatest);
+  };
+  custom(names, "N", read, help);
+}
+
+void Options::rest(std::vector<std::string> &target) {
+  target = afterDashes;
+  restTaken = true;
+}
+
+void Options::examples(const std::string &lines) { app.footer("Examples:\n" + lines); }
+
+} // namespace polydom::tool
+
+int main(int argc, char **argv) {
+  using namespace polydom::tool;
+  keepLinesWhole();
+  try {
+    return static_cast<int>(runCommand({argv + 1, argv + argc}));
+  } catch (const std::exception &failure) {
+    return static_cast<int>(complain(failure.what()));
+  }
+}

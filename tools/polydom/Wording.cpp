@@ -1,0 +1,83 @@
+#include "Wording.h"
+
+#include <fmt/core.h>
+
+#include <cxxabi.h>
+
+namespace polydom::tool {
+namespace {
+
+/// " (a, b)" for the remarks that are not empty.
+std::string inParentheses(std::vector<std::string> remarks) {
+  std::erase(remarks, "");
+  return remarks.empty() ? "" : " (" + listed(remarks) + ")";
+}
+
+} // namespace
+
+std::string sourceName(std::string_view symbol) {
+  const std::string name(symbol);
+  const std::unique_ptr<char, void (*)(void *)> readable(
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
+  return readable ? readable.get() : name;
+}
+
+std::string titleOf(const Function &function) {
+  const auto &[input, program, region] = function;
+  std::string title = fmt::format("{}: {}", input.path, sourceName(program.name()));
+  if (region != Region{})
+    title += fmt::format(", from %{} to {}", program.block(region.entry).name,
+                         region.exit == none ? "the end" : '%' + program.block(region.exit).name);
+  return title;
+}
+
+std::string placeOf(const SourceLocation &location) {
+  if (location.line == 0)
+    return {};
+  return fmt::format("{}:{}", location.file, location.line) +
+         (location.column == 0 ? "" : fmt::format(":{}", location.column));
+}
+
+std::string blockText(const Program &program, BlockId block) {
+  return '%' + program.block(block).name + inParentheses({placeOf(program.block(block).location)});
+}
+
+std::string valueText(const Program &program, ValueId id) {
+  const Value &value = program.value(id);
+  if (value.name.empty())
+    return (value.block == none ? "a value" : "an instruction in %" + program.block(value.block).name) +
+           inParentheses({placeOf(value.location)});
+  return '%' + value.name +
+         inParentheses({value.sourceName == value.name ? "" : value.sourceName, placeOf(value.location)});
+}
+
+std::vector<std::string> namesOf(const Assumptions &assumptions) {
+  std::vector<std::string> names = {assumptions.nsw ? "nsw" : "", assumptions.finite ? "finite" : "",
+                                    assumptions.nowrap ? "nowrap" : ""};
+  std::erase(names, "");
+  return names;
+}
+
+std::string listed(const std::vector<std::string> &items) {
+  std::string text;
+  for (const std::string &item : items)
+    text += (text.empty() ? "" : ", ") + item;
+  return text;
+}
+
+std::string_view withoutParameters(std::string_view set) { return set.substr(set.find('{')); }
+
+std::string parametersLine(const Program &program, std::span<const Parameter> parameters) {
+  std::vector<std::string> items;
+  for (const Parameter &parameter : parameters) {
+    std::string item = fmt::format("i{} {}", parameter.bits, parameter.name);
+    if (const Value &value = program.value(parameter.value);
+        value.op != Op::Argument || value.name != parameter.name)
+      item += " = " + valueText(program, parameter.value);
+    items.push_back(std::move(item));
+  }
+  return items.empty() ? "" : fmt::format("  parameters: {}\n", listed(items));
+}
+
+} // namespace polydom::tool
