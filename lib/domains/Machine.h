@@ -1,0 +1,62 @@
+/// Machine operations on piecewise affine values: their results, when they give poison, and when they wrap.
+#pragma once
+
+#include "domains/Workspace.h"
+
+namespace polydom::domains {
+
+/// An SSA value in terms of symbols and counters. `value` and `range` speak only where neither `poison` nor
+/// `wraps` holds.
+struct Symbolic {
+  /// Congruent to the machine's value modulo 2^bits. It is reduced only when a reader needs that.
+  Piecewise value = Piecewise::unknown();
+  rows::Interval range; ///< Holds `value`.
+  Formula poison;
+  /// Where a wrap that is not modelled happened on the way to this value.
+  Formula wraps;
+};
+
+class Machine {
+public:
+  explicit Machine(Workspace &space) : space(space), logic(space.logic), arithmetic(space.arithmetic) {}
+
+  /// The result of an operation other than a phi, from its operands. It is unknown where it is not
+  /// supported. Unless `exact`, an operation that may wrap is computed over the integers, and sets `wraps`.
+  Symbolic apply(ValueId id, std::span<const Symbolic *const> operands, bool exact);
+  Symbolic select(Formula condition, const Symbolic &a, const Symbolic &b);
+  /// start + step * counter, with the flags that `increment`, if not `none`, keeps in every iteration.
+  Symbolic progression(ValueId phi, const Symbolic &start, const struct Recurrence &recurrence, bool exact);
+
+  /// The same value, in the range of the type read as signed or as unsigned.
+  Symbolic asSigned(const Symbolic &a, unsigned bits) { return reduce(a, bits, typeRange(bits).lo); }
+  Symbolic asUnsigned(const Symbolic &a, unsigned bits) { return reduce(a, bits, 0); }
+  /// Whether an i1 is true.
+  Formula truth(const Symbolic &a) { return arithmetic.within(asSigned(a, 1).value, {.hi = -1}); }
+  Formula compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits);
+  /// Whether the value, as it stands, lies outside the interval.
+  Formula outside(const Symbolic &a, const rows::Interval &interval, Formula ifUnknown = Formula::unknown());
+
+  /// Tells that the loop's counter rarely passes `count`. Wraps up to there become cases, which are cheaper
+  /// than the remainders that serve beyond.
+  void expectAtMost(LoopId loop, rows::Int count) { expected.insert_or_assign(loop, count); }
+
+  /// Records the instruction that is at fault when `hazard`, or a disjunct of it, holds.
+  Formula blame(Formula hazard, ValueId cause);
+  /// `none` if nothing was blamed.
+  ValueId causeOf(Formula hazard) const;
+
+private:
+  friend class Operation;
+  Symbolic reduce(const Symbolic &a, unsigned bits, rows::Int least);
+  Piecewise reduceLeaf(const rows::Affine &leaf, const rows::Interval &range, rows::Int least, rows::Int modulus);
+  rows::Interval expectedRange(const rows::Affine &leaf) const;
+  Formula chooseHazard(Formula condition, Formula a, Formula b);
+
+  Workspace &space;
+  Logic &logic;
+  Arithmetic &arithmetic;
+  std::unordered_map<LoopId, rows::Int> expected;
+  std::vector<ValueId> causes; ///< By Formula::index().
+};
+
+} // namespace polydom::domains

@@ -1,0 +1,72 @@
+/// A region as construction sees it: its blocks and loops, which block follows which, and which values are
+/// fixed for one entry into it.
+#pragma once
+
+#include "polydom/program/Region.h"
+
+namespace polydom::domains {
+
+class Scope {
+public:
+  /// Throws Abandoned if the region is malformed. The values `assumedFixed` count as defined before it.
+  Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed = {});
+
+  const Program &program() const { return whole; }
+  std::span<const BlockId> blocks() const { return members; }
+  bool contains(BlockId block) const { return block != none && facts[block].index != none; }
+  /// The index in blocks().
+  std::uint32_t indexOf(BlockId block) const { return facts[block].index; }
+  bool containsLoop(LoopId loop) const { return loop != none && facts[whole.loop(loop).header].isHeader; }
+  /// The innermost loop of the region around the block, or `none`.
+  LoopId loopOf(BlockId block) const { return inside(whole.loopOf(block)); }
+  LoopId parentOf(LoopId loop) const { return inside(whole.loop(loop).parent); }
+  /// Outermost first.
+  std::vector<LoopId> loopsAround(BlockId block) const;
+  /// Whether the block is the header of a loop of the region.
+  bool isHeader(BlockId block) const { return facts[block].isHeader; }
+  /// The loop in one iteration of which the block is entered: for a header, the loop around its own.
+  LoopId levelOf(BlockId block) const { return isHeader(block) ? parentOf(loopOf(block)) : loopOf(block); }
+
+  /// In place of a block: every path takes a back edge of the innermost loop.
+  static constexpr BlockId nextIteration = none - 1;
+  /// The nearest block that runs after this one in the same iteration of its innermost loop, provided that
+  /// inner loops end; `nextIteration`; or `none` if the paths do not join.
+  BlockId joinAfter(BlockId block) const { return facts[block].join; }
+  /// Likewise after the whole loop, in one iteration of the loop around it.
+  BlockId joinAfterLoop(LoopId loop) const { return facts[whole.loop(loop).header].loopJoin; }
+  /// The next such join on the level of the block itself, where a header stands for its whole loop.
+  BlockId joinOnLevel(BlockId block) const { return isHeader(block) ? facts[block].loopJoin : facts[block].join; }
+  /// Orders joins: blocks by position, then `nextIteration`, then `none`.
+  std::uint32_t rank(BlockId join) const { return join >= nextIteration ? join : whole.position(join); }
+
+  /// Whether the value is computed in the region, and not assumed fixed.
+  bool defines(ValueId value) const { return contains(whole.value(value).block) && !marks[value].assumed; }
+  /// Whether the value is the same throughout one entry: it is defined before the region, is plain
+  /// arithmetic on fixed values, or is a load from a fixed address that nothing in the region writes first.
+  bool isFixed(ValueId value);
+  /// Whether a branch of the region tests the value, or something computed from it.
+  bool decidesControl(ValueId value) const { return marks[value].control; }
+
+private:
+  struct BlockFacts {
+    std::uint32_t index = none;
+    BlockId join = none, loopJoin = none;
+    bool isHeader = false;
+  };
+  struct ValueMarks {
+    bool assumed : 1 = false, control : 1 = false, judged : 1 = false, fixed : 1 = false;
+  };
+
+  LoopId inside(LoopId loop) const { return containsLoop(loop) ? loop : none; }
+  BlockId targetOn(LoopId level, BlockId successor) const;
+  BlockId commonJoin(BlockId a, BlockId b) const;
+  void findJoins();
+  void markControl();
+
+  const Program &whole;
+  std::vector<BlockId> members;
+  std::vector<BlockFacts> facts;
+  std::vector<ValueMarks> marks;
+};
+
+} // namespace polydom::domains

@@ -1,0 +1,25 @@
+/// What the analyses behind one question share: its budget, its variables and its formulas.
+#pragma once
+
+#include "domains/Piecewise.h"
+
+namespace polydom::domains {
+
+/// Any work in it may throw Abandoned. The program must outlive it.
+struct Workspace {
+  Workspace(const Program &program, const Context &context)
+      : program(program), budget(context), table(budget), symbols(program, table),
+        logic(table, symbols, memory), arithmetic(table, logic, memory) {}
+
+  rows::Affine counter(LoopId loop) { return table.variable(symbols.counter(loop)); }
+
+  const Program &program;
+  Budget budget;
+  rows::Table table;
+  std::pmr::monotonic_buffer_resource memory{4096};
+  Symbols symbols;
+  Logic logic;
+  Arithmetic arithmetic;
+};
+
+} // namespace polydom::domains
