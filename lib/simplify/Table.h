@@ -86,6 +86,12 @@ public:
   Budget &budget() const { return account; }
 
   Var addVariable(const Interval &range = {});
+  /// Free variables without a range, for reuse by any computation that returns no row over them.
+  Var scratchVariable(std::size_t index) {
+    while (spareVariables.size() <= index)
+      spareVariables.push_back(addVariable());
+    return spareVariables[index];
+  }
   Interval range(Var var) const { return variables[var].range; }
   Interval range(const Affine &value) const;
   /// Null for a free variable.
@@ -137,6 +143,7 @@ private:
   std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};
   std::pmr::vector<Variable> variables{&memory};
   std::pmr::vector<Entry *> slots{&memory}; ///< The forms, by open addressing.
+  std::pmr::vector<Var> spareVariables{&memory};
   std::pmr::vector<Term> scratch{&memory};
   std::uint32_t formCount = 0;
   mutable std::uint64_t walks = 0;
