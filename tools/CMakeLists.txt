@@ -1,12 +1,17 @@
+# Running other programs, which the command shares with its tests, the benchmarks and the campaigns.
+add_library(polydom-process STATIC polydom/Process.cpp)
+polydom_configure(polydom-process)
+target_include_directories(polydom-process PUBLIC polydom ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(polydom-process PRIVATE POLYDOM_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
+
+find_package(CLI11 2.1 REQUIRED)
 polydom_sources(sources polydom)
-if(sources)
-  find_package(CLI11 2.1 REQUIRED)
-  polydom_add_program(polydom-command SOURCES ${sources} LIBRARIES polydom::llvm CLI11::CLI11)
-  set_target_properties(polydom-command PROPERTIES OUTPUT_NAME polydom)
-  target_compile_definitions(polydom-command PRIVATE POLYDOM_VERSION="${PROJECT_VERSION}")
-  # A position-independent program would relocate all of LLVM's tables at every start.
-  target_link_options(polydom-command PRIVATE -no-pie LINKER:-z,now)
-endif()
+list(FILTER sources EXCLUDE REGEX "/Process.cpp$")
+polydom_add_program(polydom-command SOURCES ${sources} LIBRARIES polydom::llvm polydom-process CLI11::CLI11)
+set_target_properties(polydom-command PROPERTIES OUTPUT_NAME polydom)
+target_compile_definitions(polydom-command PRIVATE POLYDOM_VERSION="${PROJECT_VERSION}")
+# A position-independent program would relocate all of LLVM's tables at every start.
+target_link_options(polydom-command PRIVATE -no-pie LINKER:-z,now)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -10,6 +10,7 @@
 #include <memory>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,7 +86,9 @@ Result<Finished> execute(const Command &command) {
   if (failure != 0)
     kill(child, SIGKILL);
   int status = 0;
-  waitpid(child, &status, 0);
+  rusage usage = {};
+  wait4(child, &status, 0, &usage);
+  finished.peakBytes = static_cast<std::size_t>(usage.ru_maxrss) << 10;
   if (failure == ETIMEDOUT)
     return Error{std::filesystem::path(program).filename().string() + " ran out of time", Error::Kind::Limit};
   if (failure != 0)

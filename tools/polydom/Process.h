@@ -20,6 +20,7 @@ struct Command {
 struct Finished {
   int status = 0; ///< The exit status, or 128 plus the signal.
   std::string output, errors;
+  std::size_t peakBytes = 0; ///< Of resident memory.
 };
 
 /// An Invalid error if the program cannot be started, and a Limit error if the time runs out.
