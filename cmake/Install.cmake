@@ -1,0 +1,41 @@
+# `cmake --install`, find_package(polydom), pkg-config and the Debian package.
+include(CMakePackageConfigHelpers)
+set(config ${CMAKE_INSTALL_LIBDIR}/cmake/polydom)
+
+# Each library is exported alone, so that finding polydom::polydom needs neither LLVM nor GoogleTest.
+foreach(target polydom polydom-llvm polydom-testing)
+  if(TARGET ${target})
+    install(TARGETS ${target} EXPORT ${target}-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(EXPORT ${target}-targets NAMESPACE polydom:: DESTINATION ${config})
+  endif()
+endforeach()
+foreach(target polydom-command PolydomPlugin)
+  if(TARGET ${target})
+    install(TARGETS ${target})
+  endif()
+endforeach()
+install(DIRECTORY include/polydom TYPE INCLUDE)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+configure_file(cmake/polydomConfig.cmake.in polydomConfig.cmake @ONLY)
+write_basic_package_version_file(polydomConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/polydomConfig.cmake ${PROJECT_BINARY_DIR}/polydomConfigVersion.cmake
+              cmake/FindISL.cmake DESTINATION ${config})
+
+file(RELATIVE_PATH pcToIncludes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/polydom.pc.in polydom.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/polydom.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The polydom project")
+  set(CPACK_PACKAGE_DESCRIPTION "The polydom command, the LLVM plugin, and the C++ libraries with their headers.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libisl-dev, libgmp-dev, libfmt-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, llvm-22")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-22-dev, libgmock-dev")
+  include(CPack)
+endif()
