@@ -2,9 +2,11 @@
 #pragma once
 
 #include "polydom/sets/Set.h"
+#include "sets/Assembler.h"
 #include "simplify/Piece.h"
 
 #include <string>
+#include <unordered_map>
 
 namespace polydom::rows {
 
@@ -19,6 +21,46 @@ public:
   Set write(const Union &set, std::span<const Var> dimensions);
   /// [parameters] -> { : ... }, likewise.
   Set writeParameters(const Union &set);
+
+private:
+  /// A coefficient of a constraint. The constant, in column 0 or `equality`, comes last and ends it.
+  struct Cell {
+    std::uint32_t column;
+    Int value;
+    bool operator==(const Cell &) const = default;
+  };
+  static constexpr std::uint32_t equality = ~std::uint32_t{0};
+  /// A dimension or a local variable of the piece in hand.
+  struct Column {
+    Var var;
+    bool bounded; ///< Its range or definition has been written.
+  };
+  template <class Value> struct Known {
+    int dimensions;
+    std::size_t begin, end; ///< Its key, in `cells` or in `parts`.
+    Value value;
+  };
+
+  Set writeIn(const Union &set, int dimensions);
+  Assembler::Part writePiece(const Piece &piece, int dimensions);
+  Assembler::Part assemble(std::span<const Cell> constraints, int dimensions);
+  std::uint32_t columnOf(Var var);
+  Interval definition(Var var) const;
+  void writeBound(std::span<const Term> terms, const Interval &interval);
+  void writeRow(std::span<const Term> terms, bool negate, Cell constant);
+  void keepColumns(std::size_t count);
+
+  Table &table;
+  Assembler assembler;
+  std::uint32_t firstDimension;
+  std::array<std::byte, 8192> firstBlock;
+  std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};
+  std::pmr::vector<std::uint32_t> positions{&memory}; ///< The column of each variable, or 0.
+  std::pmr::vector<Column> columns{&memory};          ///< From the first dimension on.
+  std::pmr::vector<Cell> cells{&memory};
+  std::pmr::vector<Assembler::Part> parts{&memory};
+  std::pmr::unordered_multimap<std::uint64_t, Known<Assembler::Part>> knownPieces{&memory};
+  std::pmr::unordered_multimap<std::uint64_t, Known<Set>> knownSets{&memory};
 };
 
 /// The rows of a set, with its parameters and dimensions replaced, by position, by the given values.
