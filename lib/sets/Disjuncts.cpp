@@ -2,7 +2,6 @@
 
 #include "sets/Isl.h"
 
-#include <isl/constraint.h>
 #include <isl/val_gmp.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@ namespace polydom {
 
 struct DisjunctReader::Source {
   Owned<isl_basic_set> set;
+  bool existential = false;
 };
 
 namespace {
@@ -46,7 +46,29 @@ public:
       orderQuotients();
   }
 
-  void copyConstraints(std::vector<std::uint32_t> &columns) {
+  bool isWide() const {
+    constexpr unsigned narrow = 7;
+    return firstLocal + target.locals > narrow;
+  }
+
+  void copyConstraints() {
+    std::vector<Owned<isl_constraint>> rows;
+    rows.reserve(isl_basic_set_n_constraint(source));
+    const auto keep = [](isl_constraint *row, void *list) {
+      static_cast<std::vector<Owned<isl_constraint>> *>(list)->emplace_back(row);
+      return row != nullptr ? isl_stat_ok : isl_stat_error;
+    };
+    if (isl_basic_set_foreach_constraint(source, keep, &rows) != isl_stat_ok)
+      abandonOnIslError(ctx);
+    if (rows.empty())
+      return;
+    const Owned<isl_constraint> zero(
+        isl_constraint_alloc_inequality(isl_constraint_get_local_space(rows[0].get())));
+    for (Owned<isl_constraint> &row : rows)
+      copyConstraint(std::move(row), zero.get());
+  }
+
+  void copyMatrices(std::vector<std::uint32_t> &columns) {
     int rows = isl_basic_set_n_constraint(source);
     if (rows == 0)
       return;
@@ -68,6 +90,26 @@ private:
                                : std::pair(isl_dim_div, column - firstLocal);
   }
 
+  /// Skips the zeros. Compared with a row of zeros, a row gives the place of its last coefficient, which is
+  /// then read and cleared.
+  void copyConstraint(Owned<isl_constraint> constraint, isl_constraint *zero) {
+    const bool equality = isl_constraint_is_equality(constraint.get()) == isl_bool_true;
+    if (add(0, isl_constraint_get_constant_val(constraint.get())))
+      constraint.reset(isl_constraint_set_constant_si(constraint.release(), 0));
+    const std::ptrdiff_t first = std::ssize(target.entries);
+    while (const int column = isl_constraint_cmp_last_non_zero(constraint.get(), zero)) {
+      const auto [type, position] = variable(column);
+      if (!add(column,
+               isl_constraint_get_coefficient_val(constraint.get(), type, static_cast<int>(position))))
+        throw Abandoned{
+            {"this version of isl compares constraints in another way", Error::Kind::Unsupported}};
+      constraint.reset(
+          isl_constraint_set_coefficient_si(constraint.release(), type, static_cast<int>(position), 0));
+    }
+    std::reverse(target.entries.begin() + first, target.entries.end());
+    endRow(equality ? Disjunct::Kind::Equality : Disjunct::Kind::Inequality);
+  }
+
   int copyMatrix(decltype(isl_basic_set_equalities_matrix) *extract, Disjunct::Kind kind,
                  std::span<const std::uint32_t> columns) {
     const Owned<isl_mat> matrix(extract(source, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div));
@@ -82,18 +124,20 @@ private:
     return rows;
   }
 
-  void add(std::uint32_t column, isl_val *raw) {
+  /// False for zero.
+  bool add(std::uint32_t column, isl_val *raw) {
     const Owned<isl_val> value(raw);
     if (!value)
       abandonOnIslError(ctx);
     if (isl_val_sgn(raw) == 0)
-      return;
+      return false;
     isl_val_get_num_gmp(raw, number.get_mpz_t());
     if (number.fits_slong_p())
       target.entries.push_back({column, number.get_si(), nullptr});
     else
       target.entries.push_back(
           {column, 0, target.numbers.emplace_back(std::make_unique<Integer>(number)).get()});
+    return true;
   }
 
   void endRow(Disjunct::Kind kind) {
@@ -125,11 +169,11 @@ private:
   Integer number;
 };
 
-bool hasImplicitLocals(isl_ctx *ctx, isl_basic_set *disjunct) {
+bool hasExistentials(isl_basic_set *disjunct) {
   const int locals = isl_basic_set_dim(disjunct, isl_dim_div);
   if (locals == 0)
     return false;
-  const QuietErrors quiet(ctx);
+  const QuietErrors quiet(isl_basic_set_get_ctx(disjunct));
   for (int local = 0; local < locals; ++local)
     if (!Owned<isl_aff>(isl_basic_set_get_div(disjunct, local)))
       return true;
@@ -138,28 +182,31 @@ bool hasImplicitLocals(isl_ctx *ctx, isl_basic_set *disjunct) {
 
 } // namespace
 
-DisjunctReader::DisjunctReader(Budget &budget, const Set &set) : budget(budget) {
-  const auto collect = [this](isl_set *raw) {
-    disjuncts.clear();
-    disjuncts.reserve(isl_set_n_basic_set(raw));
-    const auto add = [](isl_basic_set *disjunct, void *list) {
-      static_cast<std::vector<Source> *>(list)->push_back({Owned<isl_basic_set>(disjunct)});
-      return isl_stat_ok;
-    };
-    isl_set_foreach_basic_set(raw, add, &disjuncts);
-  };
-  isl_set *raw = SetAccess::raw(set);
-  if (raw == nullptr)
-    return;
-  collect(raw);
-  isl_ctx *ctx = isl_set_get_ctx(raw);
-  if (std::ranges::none_of(disjuncts,
-                           [&](const Source &source) { return hasImplicitLocals(ctx, source.set.get()); }))
+DisjunctReader::DisjunctReader(const Set &set) {
+  if (isl_set *raw = SetAccess::raw(set))
+    collect(raw);
+}
+
+DisjunctReader::DisjunctReader(Budget &budget, const Set &set) : DisjunctReader(set) {
+  if (std::ranges::none_of(disjuncts, &Source::existential))
     return;
   // The set may belong to another context than the budget, whose clock could then not interrupt isl.
-  Budget own(ctx == budget.context().raw() ? budget.context() : set.context());
+  Budget own(set.context().raw() == budget.context().raw() ? budget.context() : set.context());
   const IslQuestion question(own);
-  collect(SetAccess::raw(question.set(isl_set_compute_divs(isl_set_copy(raw)))));
+  collect(SetAccess::raw(question.set(isl_set_compute_divs(set.toIsl()))));
+  if (std::ranges::any_of(disjuncts, &Source::existential))
+    throw Abandoned{{"isl left an existential variable in a set", Error::Kind::Unsupported}};
+}
+
+void DisjunctReader::collect(isl_set *set) {
+  disjuncts.clear();
+  disjuncts.reserve(isl_set_n_basic_set(set));
+  const auto add = [](isl_basic_set *disjunct, void *list) {
+    static_cast<std::vector<Source> *>(list)->push_back(
+        {Owned<isl_basic_set>(disjunct), hasExistentials(disjunct)});
+    return isl_stat_ok;
+  };
+  isl_set_foreach_basic_set(set, add, &disjuncts);
 }
 
 DisjunctReader::~DisjunctReader() = default;
@@ -176,9 +223,12 @@ const Disjunct &DisjunctReader::read(std::size_t index) {
   current.entries.reserve(usualEntries);
   current.numbers.clear();
   Copier copier(isl_basic_set_get_ctx(source), source, current);
-  copier.copyQuotients();
-  copier.copyConstraints(usedColumns);
-  budget.spend(1 + current.entries.size());
+  if (!disjuncts[index].existential)
+    copier.copyQuotients();
+  if (disjuncts[index].existential || !copier.isWide())
+    copier.copyMatrices(usedColumns);
+  else
+    copier.copyConstraints();
   return current;
 }
 

@@ -8,7 +8,7 @@
 
 namespace polydom {
 
-/// A coefficient other than zero.
+/// A coefficient other than zero. The entries of a row come by rising column.
 struct Entry {
   std::uint32_t column;
   long small;
@@ -17,7 +17,7 @@ struct Entry {
   Integer value() const { return large != nullptr ? *large : Integer(small); }
 };
 
-/// One disjunct. Each local variable is a quotient of the parameters, the dimensions and earlier locals.
+/// One disjunct. Its locals are quotients of the other variables, or else existential.
 struct Disjunct {
   enum class Kind : std::uint8_t {
     Quotient, ///< Defines the local of the first entry: the sum of the others, over its value, rounded down.
@@ -41,8 +41,10 @@ struct Disjunct {
 
 class DisjunctReader {
 public:
-  /// Asks isl to make the local variables explicit where they are not.
+  /// Asks isl to turn existential variables into quotients, which may take more disjuncts.
   DisjunctReader(Budget &budget, const Set &set);
+  /// Asks no question of isl. In a disjunct with an existential variable, no local has a quotient row.
+  explicit DisjunctReader(const Set &set);
   DisjunctReader(const DisjunctReader &) = delete;
   DisjunctReader &operator=(const DisjunctReader &) = delete;
   ~DisjunctReader();
@@ -54,7 +56,8 @@ public:
 private:
   struct Source;
 
-  Budget &budget;
+  void collect(isl_set *set);
+
   std::vector<Source> disjuncts;
   std::vector<std::uint32_t> usedColumns;
   Disjunct current;

@@ -109,7 +109,7 @@ Owned<isl_set> operand(const IslQuestion &question, const Set &set) {
   if (isl_set_get_ctx(raw) != question.ctx())
     throw Abandoned{{"the sets belong to different contexts"}};
   raw = isl_set_reset_user(isl_set_flatten(isl_set_copy(raw)));
-  return Owned<isl_set>(isl_set_has_tuple_id(raw) == isl_bool_true ? isl_set_reset_tuple_id(raw) : raw);
+  return Owned<isl_set>(set.isParameterSet() ? raw : isl_set_reset_tuple_id(raw));
 }
 
 bool isRational(isl_set *set) {

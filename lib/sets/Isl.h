@@ -5,6 +5,7 @@
 #include "sets/Budget.h"
 
 #include <isl/aff.h>
+#include <isl/constraint.h>
 #include <isl/mat.h>
 #include <isl/set.h>
 #include <isl/space.h>
@@ -16,6 +17,7 @@ struct IslFree {
   void operator()(isl_set *object) const { isl_set_free(object); }
   void operator()(isl_basic_set *object) const { isl_basic_set_free(object); }
   void operator()(isl_basic_set_list *object) const { isl_basic_set_list_free(object); }
+  void operator()(isl_constraint *object) const { isl_constraint_free(object); }
   void operator()(isl_mat *object) const { isl_mat_free(object); }
   void operator()(isl_aff *object) const { isl_aff_free(object); }
   void operator()(isl_val *object) const { isl_val_free(object); }

@@ -32,7 +32,7 @@ Owned<isl_set> read(isl_ctx *ctx, isl_stream *stream) {
 std::size_t bytesAccepted(isl_ctx *ctx, std::string source) {
   std::FILE *file = fmemopen(source.data(), source.size(), "r");
   if (file == nullptr)
-    return 0;
+    return source.size();
   read(ctx, isl_stream_new_file(ctx, file));
   const long position = std::ftell(file);
   static_cast<void>(std::fclose(file));
@@ -43,31 +43,56 @@ bool isName(std::string_view token) {
   return isNameCharacter(token.front()) && !isDigit(token.front()) && !isKeyword(token);
 }
 
-/// Why isl stopped at the last of these tokens.
-Error explain(std::string_view text, Tokens tokens) {
-  const std::string_view last = tokens.back(), previous = tokens.size() > 1 ? tokens[tokens.size() - 2] : "";
-  const auto at = [&](std::string_view place, const std::string &cause) {
-    return errorAt(text, place, cause);
-  };
-  const bool divisor = previous == "/" || previous == "//" || previous == "%" || isWord(previous, "mod");
-  if (isName(last) && std::ranges::count(tokens, last) == 1 && !divisor && !previous.empty() &&
-      !isName(previous) && previous != "]" && previous != ")")
-    return at(last, quoted(last) + " is not declared as a parameter or a dimension");
-  if (divisor)
-    return at(last, "a divisor must be a positive number, and " + quoted(last) + " is not");
-  if (previous == "*")
-    return at(last, "a product needs a constant factor");
+/// What is wrong with the last of these tokens, if it is one of the usual mistakes.
+std::string mistakeAt(Tokens tokens) {
+  if (tokens.size() < 2)
+    return "";
+  const std::string_view last = tokens.back(), previous = tokens[tokens.size() - 2];
+  const bool inParameters = std::ranges::find(tokens, "{") == tokens.end();
+  const auto uses = std::ranges::count(tokens, last);
   if (isKeyword(last) && (previous == "[" || previous == ","))
-    return at(last, quoted(last) + " is a keyword of isl, and cannot be a name");
-  if (last != "}")
-    return at(last, "syntax error at or just before " + quoted(last));
-  if (previous == "{")
-    return at(last, "the set has no tuple: write '{ [i] : false }' or '{ : false }' for an empty one");
-  if (std::ranges::find(std::ranges::find(tokens, "{"), tokens.end(), "->") != tokens.end())
-    return at(*std::ranges::find(tokens, "{"), "this is a relation, not a set");
-  if (std::ranges::find(tokens, ";") != tokens.end())
-    return at(last, "the set ends too early, or its parts differ in their tuples");
-  return at(last, "syntax error at or just before '}'");
+    return quoted(last) + " is a keyword of isl, and cannot be a name";
+  if (inParameters)
+    return isName(last) && uses > 1 ? "the parameter " + quoted(last) + " is declared twice" : "";
+  if ((previous == "/" || previous == "//" || previous == "%" || isWord(previous, "mod")) &&
+      (!isDigit(last.front()) || last == "0"))
+    return "a divisor must be a positive number, and " + quoted(last) + " is not";
+  if (isName(last) && uses == 1 && !isName(previous) && !isWord(previous, "exists") &&
+      std::string_view("{;,[])").find(previous) == std::string_view::npos)
+    return quoted(last) + " is not declared as a parameter or a dimension";
+  if (previous == "*" && isName(last) && tokens.size() > 2 && !isDigit(tokens[tokens.size() - 3].front()))
+    return "a product needs a constant factor";
+  return "";
+}
+
+/// Why isl stopped after these tokens. It may have read up to two past the fault.
+Error explain(std::string_view text, Tokens tokens) {
+  for (std::size_t count = std::max<std::size_t>(tokens.size(), 3) - 2; count <= tokens.size(); ++count) {
+    const bool call = count < tokens.size() && tokens[count] == "(" && isKeyword(tokens[count - 1]);
+    if (const std::string mistake = mistakeAt(tokens.first(count)); !call && !mistake.empty())
+      return errorAt(text, tokens[count - 1], mistake);
+  }
+  const std::string_view last = tokens.back();
+  const auto body = std::ranges::find(tokens, "{");
+  if (last == "}" && tokens.end() - body == 2)
+    return errorAt(text, last,
+                   "the set has no tuple: write '{ [i] : false }' or '{ : false }' for an empty one");
+  if (last == "}" && std::ranges::find(body, tokens.end(), "->") != tokens.end())
+    return errorAt(text, *body, "this is a relation, not a set");
+  if (last == "}" && std::ranges::find(tokens, ";") != tokens.end())
+    return errorAt(text, last, "the set ends too early, or its parts differ in their tuples");
+  return errorAt(text, last, "syntax error at or just before " + quoted(last));
+}
+
+/// Reads the tokens once more, spaced apart, since isl's lexer also reads one character ahead.
+Tokens tokensRead(isl_ctx *ctx, Tokens tokens) {
+  std::string spaced;
+  std::vector<std::size_t> starts;
+  for (const std::string_view token : tokens) {
+    starts.push_back(spaced.size());
+    spaced.append(token).append(" ");
+  }
+  return tokens.first(std::ranges::lower_bound(starts, bytesAccepted(ctx, spaced)) - starts.begin());
 }
 
 Set parseTokens(std::string_view text, Tokens tokens, const Context &context) {
@@ -76,20 +101,8 @@ Set parseTokens(std::string_view text, Tokens tokens, const Context &context) {
   const IslQuestion question(budget);
   Owned<isl_set> set = read(question.ctx(), isl_stream_new_str(question.ctx(), source.c_str()));
   question.checkLimits();
-  if (!set) {
-    // The lexer reads one character past a token, which may be the first of the next.
-    std::string spaced;
-    std::vector<std::size_t> starts;
-    for (std::size_t k = 0; k < tokens.size(); ++k) {
-      starts.push_back(spaced.size());
-      spaced += tokens[k];
-      if (k + 1 < tokens.size() && (tokens[k] != tokens[k + 1] || (tokens[k] != "<" && tokens[k] != ">")))
-        spaced += ' ';
-    }
-    const auto seen =
-        std::ranges::lower_bound(starts, bytesAccepted(question.ctx(), spaced)) - starts.begin();
-    throw Abandoned{explain(text, tokens.first(std::max<std::size_t>(seen, 1)))};
-  }
+  if (!set)
+    throw Abandoned{explain(text, tokensRead(question.ctx(), tokens))};
   if (isRational(set.get()))
     throw Abandoned{
         errorAt(text, tokens.front(), "rational sets are not supported", Error::Kind::Unsupported)};

@@ -1,13 +1,91 @@
-#include "sets/Isl.h"
+/// Prints sets in isl's notation.
+#include "sets/Conditions.h"
 
+#include <algorithm>
+#include <functional>
 #include <ostream>
 
 namespace polydom {
+namespace {
+
+struct Conjunction {
+  std::vector<Condition> conditions;
+  std::size_t existentials;
+
+  bool operator<(const Conjunction &other) const {
+    return std::lexicographical_compare(conditions.begin(), conditions.end(), other.conditions.begin(),
+                                        other.conditions.end());
+  }
+  bool operator==(const Conjunction &) const = default;
+};
+
+template <class Range, class Text>
+void appendAll(std::string &out, const Range &items, std::string_view separator, const Text &textOf) {
+  for (bool first = true; const auto &item : items)
+    out.append(std::exchange(first, false) ? "" : separator).append(std::invoke(textOf, item));
+}
+
+/// Adds `prefix`0, `prefix`1... until there are `total` names, where `first` is the place of number 0.
+void extendNames(std::vector<std::string> &names, char prefix, std::size_t first, std::size_t total) {
+  while (names.size() < total)
+    names.push_back(prefix + std::to_string(names.size() - first));
+}
+
+} // namespace
 
 std::string Set::str() const {
-  const Owned<isl_set> raw(toIsl());
-  const std::unique_ptr<char, decltype(&std::free)> text(isl_set_to_str(raw.get()), std::free);
-  return text ? text.get() : "";
+  std::vector<std::string> names = parameters();
+  const std::size_t firstDimension = names.size(), firstLocal = firstDimension + dimensions();
+  extendNames(names, 'i', firstDimension, firstLocal);
+  makeReadable(names);
+
+  std::vector<Conjunction> parts;
+  DisjunctReader reader(*this);
+  for (std::size_t index = 0; index < reader.size(); ++index) {
+    const Disjunct &disjunct = reader.read(index);
+    if (names.size() < firstLocal + disjunct.locals) {
+      extendNames(names, 'e', firstLocal, firstLocal + disjunct.locals);
+      makeReadable(names);
+    }
+    const bool existential = disjunct.rows.empty() || disjunct.rows[0].kind != Disjunct::Kind::Quotient;
+    if (auto conditions = conditionsOf(disjunct, names, 1 + firstLocal))
+      parts.push_back({std::move(*conditions), existential ? disjunct.locals : 0});
+  }
+  std::sort(parts.begin(), parts.end());
+  parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+
+  std::string out;
+  const auto appendNames = [&](std::size_t first, std::size_t count) {
+    appendAll(out, std::span(names).subspan(first, count), ", ", std::identity());
+  };
+  if (firstDimension > 0) {
+    out += '[';
+    appendNames(0, firstDimension);
+    out += "] -> ";
+  }
+  out += '{';
+  if (!isParameterSet()) {
+    out += " [";
+    appendNames(firstDimension, dimensions());
+    out += ']';
+  }
+  if (parts.empty())
+    return out + " : false }";
+  if (parts.front().conditions.empty())
+    return out + (isParameterSet() ? " : true }" : " }");
+  for (const Conjunction &part : parts) {
+    out += &part == parts.data() ? " : " : " or ";
+    const bool enclosed = parts.size() > 1 && (part.conditions.size() > 1 || part.existentials > 0);
+    out += enclosed ? "(" : "";
+    if (part.existentials > 0) {
+      out += "exists (";
+      appendNames(firstLocal, part.existentials);
+      out += " : ";
+    }
+    appendAll(out, part.conditions, " and ", &Condition::text);
+    out.append(part.existentials > 0 ? ")" : "").append(enclosed ? ")" : "");
+  }
+  return out + " }";
 }
 
 std::ostream &operator<<(std::ostream &out, const Set &set) { return out << set.str(); }

@@ -70,14 +70,16 @@ private:
   }
 
   std::size_t tokenLength() const {
-    static constexpr auto pairs =
-        std::to_array<std::string_view>({"->", "<=", ">=", "==", "!=", "&&", "||", "/\\", "\\/", "//"});
+    static constexpr auto pairs = std::to_array<std::string_view>(
+        {"->", "<=", ">=", "==", "!=", "&&", "||", "/\\", "\\/", "//", "<<", ">>"});
     if (isDigit(rest.front()))
       return std::ranges::find_if_not(rest, isDigit) - rest.begin();
     if (isNameCharacter(rest.front()))
       return std::min(
           rest.find_first_not_of('\'', std::ranges::find_if_not(rest, isNameCharacter) - rest.begin()),
           rest.size());
+    if (rest.starts_with("<<=") || rest.starts_with(">>="))
+      return 3;
     if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end())
       return 2;
     const auto byte = static_cast<unsigned char>(rest.front());

@@ -3,8 +3,6 @@
 
 #include "sets/Isl.h"
 
-#include <isl/constraint.h>
-
 #include <set>
 
 namespace polydom {

@@ -196,6 +196,7 @@ Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
   result.reserve(reader.size());
   for (std::size_t index = 0; index < reader.size(); ++index) {
     const Disjunct &disjunct = reader.read(index);
+    table.budget().spend(1 + disjunct.entries.size());
     values.resize(firstLocal + disjunct.locals);
     Piece piece;
     const auto addRow = [&](const Disjunct::Row &row) {

@@ -1,0 +1,275 @@
+#include "sets/Conditions.h"
+
+#include <algorithm>
+
+namespace polydom {
+namespace {
+
+/// A sum over atoms, sorted by their index.
+struct Sum {
+  using Term = std::pair<std::uint32_t, Integer>;
+  std::vector<Term> terms;
+  Integer constant;
+
+  void add(std::uint32_t atom, const Integer &value) {
+    const auto place = std::ranges::lower_bound(terms, atom, {}, &Term::first);
+    if (place == terms.end() || place->first != atom)
+      terms.emplace(place, atom, value);
+    else if ((place->second += value) == 0)
+      terms.erase(place);
+  }
+  void add(const Sum &other, const Integer &factor) {
+    for (const auto &[atom, value] : other.terms)
+      add(atom, value * factor);
+    constant += other.constant * factor;
+  }
+  void negate() {
+    for (Term &term : terms)
+      term.second = -term.second;
+    constant = -constant;
+  }
+};
+
+/// A variable, a quotient or a remainder.
+struct Atom {
+  enum class Kind : std::uint8_t { Variable, Quotient, Remainder };
+  Kind kind;
+  std::uint32_t column; ///< Of the last variable in it.
+  std::string text;
+  Sum numerator;
+  Integer divisor;
+};
+
+/// One constraint, as `subject relation other`.
+struct Comparison {
+  enum class Relation : std::uint8_t { AtLeast, AtMost, Equal };
+  Condition condition;
+  Relation relation;
+  bool strict, constantOnly;
+  std::string other;
+};
+
+class Writer {
+public:
+  Writer(std::span<const std::string> names, std::uint32_t firstLocal, std::size_t locals)
+      : names(names), firstLocal(firstLocal), atoms(locals) {
+    for (std::uint32_t k = 0; k < locals; ++k)
+      atoms[k] = {Atom::Kind::Variable, firstLocal + k, names[firstLocal + k - 1], {}, {}};
+  }
+
+  void define(std::span<const Entry> entries) {
+    atoms[entries[0].column - firstLocal] =
+        divide(Atom::Kind::Quotient, sumOf(entries.subspan(1)), entries[0].value());
+  }
+
+  /// False if the constraint is plainly false.
+  bool constrain(std::span<const Entry> entries, bool equality) {
+    Sum sum = sumOf(entries);
+    preferRemainders(sum);
+    if (sum.terms.empty())
+      return equality ? sum.constant == 0 : sum.constant >= 0;
+    if (sum.terms.size() == 1 && kindOf(sum.terms[0].first) == Atom::Kind::Remainder &&
+        abs(sum.terms[0].second) == 1) {
+      if (equality)
+        dropOffset(sum);
+      else if (sum.constant >= (sum.terms[0].second > 0 ? Integer(0) : atom(sum.terms[0].first).divisor - 1))
+        return true; // Every remainder satisfies it.
+    }
+    comparisons.push_back(compare(std::move(sum), equality));
+    return true;
+  }
+
+  /// Chains a lower and an upper bound of one subject, constant bounds first.
+  std::vector<Condition> finish() {
+    using Relation = Comparison::Relation;
+    std::ranges::sort(comparisons, {}, [](const Comparison &c) {
+      return std::tuple<const std::string &, Relation, bool, const std::string &>(
+          c.condition.subject, c.relation, !c.constantOnly, c.other);
+    });
+    std::vector<Condition> conditions;
+    for (auto group = comparisons.begin(); group != comparisons.end();) {
+      const auto endOf = [&](Relation relation) {
+        return std::find_if(group, comparisons.end(), [&](const Comparison &c) {
+          return c.relation > relation || c.condition.subject != group->condition.subject;
+        });
+      };
+      const auto uppers = endOf(Relation::AtLeast), equalities = endOf(Relation::AtMost),
+                 end = endOf(Relation::Equal);
+      auto upper = uppers;
+      for (auto lower = group; lower != uppers; ++lower) {
+        lower->condition.text = upper != equalities
+                                    ? lower->other + (lower->strict ? " < " : " <= ") + plainly(*upper++)
+                                    : plainly(*lower);
+        conditions.push_back(std::move(lower->condition));
+      }
+      for (; upper != end; ++upper) {
+        upper->condition.text = plainly(*upper);
+        conditions.push_back(std::move(upper->condition));
+      }
+      group = end;
+    }
+    std::sort(conditions.begin(), conditions.end());
+    return conditions;
+  }
+
+private:
+  const Atom &atom(std::uint32_t index) const { return atoms[index - firstLocal]; }
+  Atom::Kind kindOf(std::uint32_t index) const {
+    return index < firstLocal ? Atom::Kind::Variable : atom(index).kind;
+  }
+  std::uint32_t columnOf(std::uint32_t index) const {
+    return index < firstLocal ? index : atom(index).column;
+  }
+  const std::string &textOf(std::uint32_t index) const {
+    return index < firstLocal ? names[index - 1] : atom(index).text;
+  }
+
+  static Sum sumOf(std::span<const Entry> entries) {
+    Sum sum;
+    sum.terms.reserve(entries.size());
+    for (const Entry &entry : entries)
+      if (entry.column == 0)
+        sum.constant = entry.value();
+      else
+        sum.terms.emplace_back(entry.column, entry.value());
+    return sum;
+  }
+
+  Atom divide(Atom::Kind kind, const Sum &numerator, const Integer &divisor) const {
+    std::uint32_t column = 0;
+    for (const auto &[index, value] : numerator.terms)
+      column = std::max(column, columnOf(index));
+    const bool bare = numerator.terms.size() == 1 && numerator.terms[0].second == 1 &&
+                      numerator.constant == 0 && kindOf(numerator.terms[0].first) == Atom::Kind::Variable;
+    const std::string operand = bare ? print(numerator) : "(" + print(numerator) + ")";
+    return {kind, column,
+            kind == Atom::Kind::Quotient ? "floor(" + operand + "/" + divisor.get_str() + ")"
+                                         : operand + " mod " + divisor.get_str(),
+            numerator, divisor};
+  }
+
+  std::uint32_t addRemainder(const Sum &numerator, const Integer &divisor) {
+    atoms.push_back(divide(Atom::Kind::Remainder, numerator, divisor));
+    return firstLocal + atoms.size() - 1;
+  }
+
+  /// m d floor(e / d) is m e - m (e mod d), which is used wherever it takes fewer terms.
+  void preferRemainders(Sum &sum) {
+    for (std::size_t k = sum.terms.size(); k-- > 0;) {
+      if (k >= sum.terms.size() || kindOf(sum.terms[k].first) != Atom::Kind::Quotient)
+        continue;
+      const auto [index, value] = sum.terms[k];
+      if (value % atom(index).divisor != 0)
+        continue;
+      const Integer multiple = value / atom(index).divisor;
+      Sum rewritten = sum;
+      rewritten.add(index, -value);
+      rewritten.add(atom(index).numerator, multiple);
+      if (rewritten.terms.size() + 1 >= sum.terms.size())
+        continue;
+      rewritten.add(addRemainder(atom(index).numerator, atom(index).divisor), -multiple);
+      sum = std::move(rewritten);
+      k = sum.terms.size();
+    }
+  }
+
+  /// (e + c) mod d = r is e mod d = (r - c) mod d, and likewise for -e.
+  void dropOffset(Sum &sum) {
+    Sum numerator = atom(sum.terms[0].first).numerator;
+    const Integer divisor = atom(sum.terms[0].first).divisor, value = -sum.constant * sum.terms[0].second;
+    if (value < 0 || value >= divisor || numerator.terms.empty())
+      return;
+    numerator.constant -= value;
+    if (numerator.terms.back().second < 0)
+      numerator.negate();
+    Integer residue = -std::exchange(numerator.constant, 0);
+    mpz_fdiv_r(residue.get_mpz_t(), residue.get_mpz_t(), divisor.get_mpz_t());
+    sum = {{{addRemainder(numerator, divisor), 1}}, -residue};
+  }
+
+  /// The subject is the last term, as in `i1 < n - i0`. Terms of its sign join it where the other side would
+  /// be left with none to add: `i0 + i1 <= 9`, not `i1 <= 9 - i0`.
+  Comparison compare(Sum sum, bool equality) const {
+    const auto lastTerm = std::ranges::max_element(sum.terms, {}, [&](const Sum::Term &term) {
+      return std::tuple(columnOf(term.first), kindOf(term.first) == Atom::Kind::Variable, term.first);
+    });
+    const bool upper = lastTerm->second < 0;
+    if (upper)
+      sum.negate();
+    const std::uint32_t column = columnOf(lastTerm->first);
+    const bool hasQuotients = std::ranges::any_of(
+        sum.terms, [&](const Sum::Term &term) { return kindOf(term.first) != Atom::Kind::Variable; });
+    Sum subject;
+    if (std::ranges::all_of(sum.terms, [](const Sum::Term &term) { return term.second > 0; })) {
+      subject.terms.swap(sum.terms);
+    } else {
+      subject.terms.push_back(std::move(*lastTerm));
+      sum.terms.erase(lastTerm);
+    }
+    sum.negate();
+    const Integer constant = sum.constant;
+    const int inward = upper ? -1 : 1;
+    const bool strict = !equality && (sum.terms.empty() ? constant == inward : sgn(constant) == inward);
+    if (strict)
+      sum.constant -= inward;
+    using Relation = Comparison::Relation;
+    const Relation side = upper ? Relation::AtMost : Relation::AtLeast;
+    return {{column, hasQuotients, print(subject), equality || !upper, constant, {}},
+            equality ? Relation::Equal : side,
+            strict,
+            sum.terms.empty(),
+            print(sum)};
+  }
+
+  static std::string plainly(const Comparison &c) {
+    if (c.relation == Comparison::Relation::Equal)
+      return c.condition.subject + " = " + c.other;
+    return c.condition.subject + (c.relation == Comparison::Relation::AtMost ? " <" : " >") +
+           (c.strict ? " " : "= ") + c.other;
+  }
+
+  /// What is added comes before what is taken away, and the constant last unless nothing else is added.
+  std::string print(const Sum &sum) const {
+    const bool constantFirst =
+        sum.terms.empty() || (sum.constant > 0 && std::ranges::none_of(sum.terms, [](const Sum::Term &term) {
+                                return term.second > 0;
+                              }));
+    std::string text = constantFirst ? sum.constant.get_str() : "";
+    for (const int sign : {1, -1})
+      for (const auto &[index, value] : sum.terms) {
+        if (sgn(value) != sign)
+          continue;
+        if (!text.empty())
+          text += sign > 0 ? " + " : " - ";
+        else if (sign < 0)
+          text += '-';
+        if (value != sign)
+          text += Integer(abs(value)).get_str() + (kindOf(index) == Atom::Kind::Variable ? "" : "*");
+        const bool alone = sum.terms.size() == 1 && value == 1 && sum.constant == 0;
+        text += kindOf(index) == Atom::Kind::Remainder && !alone ? "(" + textOf(index) + ")" : textOf(index);
+      }
+    if (!constantFirst && sum.constant != 0)
+      text += (sum.constant > 0 ? " + " : " - ") + Integer(abs(sum.constant)).get_str();
+    return text;
+  }
+
+  std::span<const std::string> names;
+  std::uint32_t firstLocal;
+  std::vector<Atom> atoms; ///< The locals, and then remainders.
+  std::vector<Comparison> comparisons;
+};
+
+} // namespace
+
+std::optional<std::vector<Condition>>
+conditionsOf(const Disjunct &disjunct, std::span<const std::string> names, std::uint32_t firstLocal) {
+  Writer writer(names, firstLocal, disjunct.locals);
+  for (const Disjunct::Row &row : disjunct.rows)
+    if (row.kind == Disjunct::Kind::Quotient)
+      writer.define(disjunct.entriesOf(row));
+    else if (!writer.constrain(disjunct.entriesOf(row), row.kind == Disjunct::Kind::Equality))
+      return std::nullopt;
+  return writer.finish();
+}
+
+} // namespace polydom

@@ -1,0 +1,29 @@
+/// The constraints of a disjunct as a person would write them: `0 <= i0 < n`, `i0 mod 2 = 1`.
+#pragma once
+
+#include "sets/Disjuncts.h"
+
+#include <tuple>
+
+namespace polydom {
+
+/// Conditions sort by the last variable that they speak of, and then from low values to high ones.
+struct Condition {
+  std::uint32_t column; ///< Of the last parameter, dimension or existential in it.
+  bool hasQuotients;
+  std::string subject;
+  bool boundedBelow;
+  Integer constant;
+  std::string text;
+
+  auto key() const { return std::tie(column, hasQuotients, subject, boundedBelow, constant, text); }
+  bool operator<(const Condition &other) const { return key() < other.key(); }
+  bool operator==(const Condition &other) const { return text == other.text; }
+};
+
+/// In sorted order. `names` has one name for each column from 1 on, with those of the locals from
+/// `firstLocal`. Nothing if a constraint is plainly false.
+std::optional<std::vector<Condition>>
+conditionsOf(const Disjunct &disjunct, std::span<const std::string> names, std::uint32_t firstLocal);
+
+} // namespace polydom

@@ -1,0 +1,72 @@
+#include "polydom/sets/Set.h"
+
+#include <gtest/gtest.h>
+
+namespace polydom {
+namespace {
+
+std::string repeated(std::string_view text, std::size_t count) {
+  std::string result;
+  while (count-- > 0)
+    result += text;
+  return result;
+}
+
+TEST(Parser, ReadsSetsAsPeopleSaveThem) {
+  const Set clean = *Set::parse("[n] -> { [i] : 0 <= i < n }");
+  for (const char *text :
+       {"\xEF\xBB\xBF[n] -> { [i] : 0 <= i < n }\r\n", "  [n] -> { Stmt[i0] : 0 <= i0 < n; };",
+        "# a loop\n[n] -> {\n [i] : i >= 0 && # and\n i < n }\n\n", "[n]->{[i]:0<=i/\\i<n*2^0}"}) {
+    const Result<Set> set = Set::parse(text);
+    ASSERT_TRUE(set) << text << ": " << set;
+    EXPECT_EQ(*set, clean);
+  }
+  EXPECT_EQ(Set::parse("[n, n'] -> { : n < n' }")->str(), "[n, n_1] -> { : n_1 > n }");
+}
+
+TEST(Parser, NamesThePlaceAndTheCause) {
+  const Context context;
+  for (const auto &[text, message] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"", "column 1: expected a set, such as '[n] -> { [i] : 0 <= i < n }'"},
+           {"{[i]:i>0} or {[0]}", "column 11: unexpected 'or' after the end of the set"},
+           {"{ [i] } \"abc", "column 9: unexpected character '\"'"},
+           {std::string("{ [i] \0}", 8), "column 7: unexpected byte 0: sets are ASCII text"},
+           {"{ [i] : i > 0", "column 1: '{' is never closed"},
+           {"{ [i] : (i > 0 }", "column 16: '}' does not close '('"},
+           {"{ [i] :\n 0 <= i < n }", "line 2, column 11: 'n' is not declared as a parameter or a dimension"},
+           {"[n, min] -> { [i] }", "column 5: 'min' is a keyword of isl, and cannot be a name"},
+           {"{ [i] : i*i > 0 }", "column 11: a product needs a constant factor"},
+           {"{ [i] : i mod 0 = 0 }", "column 15: a divisor must be a positive number, and '0' is not"},
+           {"{ [i] : i > and i < 3 }", "column 13: syntax error at or just before 'and'"},
+           {"{ [i] -> [j] }", "column 1: this is a relation, not a set"},
+           {"[n] -> { }",
+            "column 10: the set has no tuple: write '{ [i] : false }' or '{ : false }' for an empty one"},
+           {"{ A[i]; B[i] }", "column 14: the set ends too early, or its parts differ in their tuples"},
+           {"{ rat: [i] : 0 < i < 1 }", "column 3: rational sets are not supported"},
+           {"[n, n] -> { : n > 0 }", "column 5: the parameter 'n' is declared twice"},
+           {"{ [i] : i < 9^999999999 }", "column 15: the number has more than 4096 bits"},
+           {"{ [i] : i < 2^i }", "column 15: '^' must stand between two numbers, as in 2^31"},
+           {"{ [" + repeated("9", 5000) + "] }", "column 4: the number has more than 4096 bits"},
+       }) {
+    const Result<Set> set = Set::parse(text, context);
+    ASSERT_FALSE(set) << text;
+    EXPECT_EQ(set.error().message, message);
+  }
+  EXPECT_EQ(context.liveObjects(), 0U);
+}
+
+TEST(Parser, RefusesWhatWouldOverflowTheStackOrMemory) {
+  constexpr std::size_t deep = 100'000;
+  for (const char *unit : {"(", "not ", "2*", "2*-", "exists a : ", "i > 0 implies ", "floor("}) {
+    const Result<Set> set = Set::parse("{ [i] : " + repeated(unit, deep) + "i > 0 }");
+    ASSERT_FALSE(set) << unit;
+    EXPECT_TRUE(set.error().message.ends_with("nested more than 200 deep")) << set;
+  }
+  EXPECT_TRUE(Set::parse("{ [i] : " + repeated("(", 150) + "i" + repeated(")", 150) + " > 0 }"));
+  EXPECT_TRUE(Set::parse("{ [i] : " + repeated("not 2*i < 0 and ", 300) + "true }"));
+  EXPECT_TRUE(Set::parse("{ [" + repeated("0, ", deep) + "0] }").error().message.ends_with("2000 variables"));
+  EXPECT_FALSE(Set::parse(std::string(Set::maxTextSize + 1, ' ')));
+}
+
+} // namespace
+} // namespace polydom

@@ -1,0 +1,68 @@
+#include "polydom/sets/Set.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace polydom {
+namespace {
+
+TEST(Printer, WritesAsAPersonWould) {
+  for (const auto &[given, printed] : std::initializer_list<std::pair<const char *, const char *>>{
+           {"[n] -> { S[i] : i <= n - 1 and i >= 0 }", "[n] -> { [i0] : 0 <= i0 < n }"},
+           {"[n] -> { [i] : 1 <= i <= n - 2 }", "[n] -> { [i0] : 0 < i0 < n - 1 }"},
+           {"[n] -> { [i, j] : i + j < n and j >= 0 and 0 <= i <= 9 and n > 2 }",
+            "[n] -> { [i0, i1] : n >= 3 and 0 <= i0 <= 9 and 0 <= i1 < n - i0 }"},
+           {"{ [i, j] : -3 <= 2i + j <= 9 }", "{ [i0, i1] : -3 <= 2i0 + i1 <= 9 }"},
+           {"{ [i] : exists a : i = 2a + 1 and 0 <= a }", "{ [i0] : i0 > 0 and i0 mod 2 = 1 }"},
+           {"{ [i] : exists a : 3a = 1 - i }", "{ [i0] : i0 mod 3 = 1 }"},
+           {"{ [i] : i mod 8 < 3 }", "{ [i0] : i0 mod 8 <= 2 }"},
+           {"[n] -> { [i] : 5*floor(n/3) > i }", "[n] -> { [i0] : i0 < 5*floor(n/3) }"},
+           {"[n] -> { : n = 10 or n > 20 or n = 9 or n < 0 }",
+            "[n] -> { : n < 0 or n = 9 or n = 10 or n >= 21 }"},
+           {"[a, b] -> { : (b > 0 and a > 0) or a <= 0 }", "[a, b] -> { : a <= 0 or (a > 0 and b > 0) }"},
+           {"[i0] -> { [i] : i = i0 + 2^64 }", "[i0] -> { [i0_1] : i0_1 = i0 + 18446744073709551616 }"},
+           {"[n] -> { [i] : 1 = 0 }", "[n] -> { [i0] : false }"},
+           {"[n] -> { : }", "[n] -> { : true }"},
+           {"{ [] }", "{ [] }"},
+       })
+    EXPECT_EQ(Set::parse(given)->str(), printed);
+}
+
+/// Wide sets and narrow ones are read from isl in different ways.
+TEST(Printer, IsReadBackToTheSameSet) {
+  std::mt19937 random(1);
+  const auto pick = [&](std::initializer_list<const char *> choices) {
+    return std::string(choices.begin()[random() % choices.size()]);
+  };
+  const auto sum = [&](bool existential) {
+    std::string text = pick({"0", "1", "-1", "5", "-7"});
+    for (const char *name : {"n", "i", "j", "e"})
+      if (random() % 2 == 0 && (existential || *name != 'e'))
+        text += pick({" + ", " - "}) + pick({"", "", "2", "3"}) + name;
+    return text + (text.size() < 3 ? " + i" : "");
+  };
+  for (int round = 0; round < 300; ++round) {
+    std::string text = pick({"[n]", "[a, b, c, n, d, f]"}) + " -> { [i, j] : false";
+    for (unsigned disjunct = random() % 2; disjunct < 2; ++disjunct) {
+      text += " or (exists e : true";
+      for (unsigned row = random() % 3; row < 3; ++row) {
+        std::string value = sum(round % 3 == 0);
+        if (random() % 3 == 0)
+          value = random() % 2 == 0 ? "(" + value + ") mod " + pick({"2", "3", "8"})
+                                    : "floor((" + value + ")/" + pick({"2", "5"}) + ")";
+        text += " and " + value + pick({" < ", " >= ", " >= ", " = "}) + pick({"1", "2", "j", "n"});
+      }
+      text += ")";
+    }
+    const Result<Set> set = Set::parse(text + " }");
+    ASSERT_TRUE(set) << text << ": " << set;
+    const Result<Set> back = Set::parse(set->str());
+    ASSERT_TRUE(back) << set << ": " << back;
+    ASSERT_EQ(*back, *set) << text;
+    EXPECT_LE(back->disjuncts(), set->disjuncts()) << set;
+  }
+}
+
+} // namespace
+} // namespace polydom
