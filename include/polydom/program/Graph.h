@@ -26,7 +26,7 @@ inline constexpr unsigned unbounded = 0;
 enum class Op : std::uint8_t {
   // Values that belong to no block.
   Constant,
-  Argument, ///< Also the address of a global, which is a `pointer`.
+  Argument, ///< Also the address of a global (named "@g") or of a local array, which is a `pointer`.
   Undef,    ///< Any value, chosen anew at each use.
   Poison,
   // Two operands of the result's width.
@@ -65,7 +65,7 @@ enum class Op : std::uint8_t {
   Phi,     ///< One operand for each entry of `incoming`.
   Counter, ///< In a loop header: the iterations finished since the loop was entered, wrapped to `bits`.
   Opaque,  ///< A value that the model cannot compute. It is poison if an operand is.
-  Load,    ///< Base and offset; undefined if either is poison.
+  Load,    ///< Base and offset; undefined if either is poison. Only integers give a result.
   Store,   ///< Base, offset and, if it is an integer, the value; undefined if base or offset is poison.
   Call,    ///< No operands. Its result, if any, is arbitrary.
   Assume,  ///< Undefined unless the operand is true.
@@ -147,6 +147,10 @@ struct Graph {
   std::vector<BasicBlock> blocks; ///< The first one is the entry.
   /// Further names of values: instructions that the front end found to equal an earlier value.
   std::vector<std::pair<std::string, ValueId>> aliases;
+  /// Running forever is undefined in every loop, whatever it does.
+  bool mustReturn = false;
+  /// Memory that never changes: the Argument that is its address, and its bytes.
+  std::vector<std::pair<ValueId, std::string>> constantMemory;
 };
 
 } // namespace polydom

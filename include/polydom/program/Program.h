@@ -73,12 +73,15 @@ public:
   };
 
 private:
+  struct Names;
+  const Names &names() const;
   struct Data {
     Graph graph;
     std::vector<ValueId> arguments;
     std::vector<BlockId> order;
     std::vector<Place> places;
     std::vector<Loop> loops;
+    std::shared_ptr<Names> names; ///< Filled at the first search.
   };
   explicit Program(std::shared_ptr<const Data> data) : data(std::move(data)) {}
   std::shared_ptr<const Data> data;

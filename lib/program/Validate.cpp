@@ -1,0 +1,242 @@
+#include "program/Validate.h"
+
+#include <algorithm>
+
+namespace polydom {
+namespace {
+
+/// What is wrong, or null.
+using Fault = const char *;
+
+bool fits(const Integer &number, unsigned bits) {
+  if (bits == unbounded || number == 0 || mpz_sizeinbase(number.get_mpz_t(), 2) < bits)
+    return true;
+  // Of the numbers with `bits` digits, only -2^(bits-1) fits.
+  return number < 0 && mpz_sizeinbase(number.get_mpz_t(), 2) == bits &&
+         mpz_scan1(number.get_mpz_t(), 0) == bits - 1;
+}
+
+bool belongsToNoBlock(Op op) { return op <= Op::Poison; }
+
+bool hasResult(const Value &value) {
+  if (value.op == Op::Load || value.op == Op::Call)
+    return value.bits != unbounded;
+  return value.op != Op::Store && value.op != Op::Assume && value.op != Op::Use;
+}
+
+bool needsWidth(const Value &value) {
+  switch (value.op) {
+  case Op::LShr:
+  case Op::UDiv:
+  case Op::URem:
+  case Op::UMin:
+  case Op::UMax:
+  case Op::ZExt:
+    return true;
+  case Op::Compare:
+    return value.predicate >= Predicate::Ult;
+  default:
+    return (value.op >= Op::PopCount && value.op <= Op::BitReverse) ||
+           (value.flags.nuw && value.op != Op::Trunc);
+  }
+}
+
+class Validator {
+public:
+  Validator(Graph &graph, const ControlFlow &flow)
+      : graph(graph), flow(flow), rank(graph.values.size(), none), marks(graph.blocks.size(), none) {}
+
+  std::optional<Error> run() {
+    for (BlockId block = 0; block < graph.blocks.size(); ++block)
+      if (const Fault fault = rankInstructions(block))
+        return Error{describeBlock(graph, block) + ": " + fault};
+    for (ValueId id = 0; id < graph.values.size(); ++id)
+      if (const Fault fault = checkValue(id))
+        return Error{describeValue(id) + " " + fault};
+    for (BlockId block = 0; block < graph.blocks.size(); ++block)
+      if (const Fault fault = checkTerminator(block))
+        return Error{describeBlock(graph, block) + ": " + fault};
+    return {};
+  }
+
+private:
+  std::string describeValue(ValueId id) const {
+    const Value &value = graph.values[id];
+    const std::string name = value.name.empty() ? "value " + std::to_string(id) : "'" + value.name + "'";
+    return value.block < graph.blocks.size() ? describeBlock(graph, value.block) + ": " + name : name;
+  }
+
+  Fault rankInstructions(BlockId block) {
+    std::uint32_t next = 0;
+    bool pastPhis = false;
+    for (const ValueId id : graph.blocks[block].instructions) {
+      if (id >= graph.values.size() || graph.values[id].block != block || rank[id] != none)
+        return "it lists an instruction that does not exist, belongs elsewhere or is listed twice";
+      rank[id] = next++;
+      if (graph.values[id].op == Op::Phi && pastPhis)
+        return "a phi follows another instruction";
+      pastPhis = graph.values[id].op != Op::Phi;
+    }
+    return nullptr;
+  }
+
+  /// Whether `id` has been computed by the time that `block` reaches the instruction of rank `before`.
+  bool available(ValueId id, BlockId block, std::uint32_t before = none) const {
+    const BlockId home = graph.values[id].block;
+    if (home == none || !flow.reachable(block))
+      return true;
+    return home == block ? rank[id] < before : home < graph.blocks.size() && flow.dominates(home, block);
+  }
+
+  Fault checkValue(ValueId id) {
+    Value &value = graph.values[id];
+    if (belongsToNoBlock(value.op) ? value.block != none : rank[id] == none)
+      return belongsToNoBlock(value.op) ? "may not stand in a block" : "stands in no block";
+    for (const ValueId operand : value.operands)
+      if (operand >= graph.values.size() || !hasResult(graph.values[operand]))
+        return "has an operand that does not exist, or has no result";
+    if (const Fault fault = checkTypes(value))
+      return fault;
+    if (value.range && (value.range->least > value.range->greatest || !fits(value.range->least, value.bits) ||
+                        !fits(value.range->greatest, value.bits)))
+      return "has a range that is empty, or does not fit its width";
+    if (value.op == Op::Phi)
+      return checkPhi(id);
+    for (const ValueId operand : value.operands)
+      if (!available(operand, value.block, rank[id]))
+        return "uses a value whose definition does not dominate it";
+    if (value.op == Op::Counter && flow.reachable(value.block)) {
+      const LoopId loop = flow.places[value.block].loop;
+      if (loop == none || flow.loops[loop].header != value.block)
+        return "is a counter outside a loop header";
+    }
+    if (value.op == Op::Load && value.lastWrite != none && value.lastWrite >= graph.blocks.size())
+      return "names a last write that does not exist";
+    return nullptr;
+  }
+
+  Fault checkTypes(const Value &value) const {
+    const std::size_t count = value.operands.size();
+    const auto bits = [&](std::size_t i) { return graph.values[value.operands[i]].bits; };
+    const auto uniform = [&](std::size_t from) {
+      return std::all_of(value.operands.begin() + static_cast<std::ptrdiff_t>(from), value.operands.end(),
+                         [&](ValueId operand) { return graph.values[operand].bits == value.bits; });
+    };
+    const auto narrower = [](unsigned a, unsigned b) { return a != unbounded && (b == unbounded || a < b); };
+    const auto expect = [](bool holds, Fault fault) { return holds ? nullptr : fault; };
+    if (count > 0 && needsWidth(value) && bits(0) == unbounded)
+      return "reads an unbounded integer as unsigned";
+    switch (value.op) {
+    case Op::Constant:
+      return expect(count == 0 && fits(value.constant, value.bits),
+                    "is a constant that does not fit its width");
+    case Op::Argument:
+    case Op::Undef:
+    case Op::Poison:
+    case Op::Counter:
+    case Op::Call:
+      return expect(count == 0, "takes no operands");
+    case Op::ByteSwap:
+      return expect(count == 1 && uniform(0) && value.bits % 8 == 0, "needs one operand of whole bytes");
+    case Op::Trunc:
+      return expect(count == 1 && narrower(value.bits, bits(0)), "needs one wider operand");
+    case Op::ZExt:
+    case Op::SExt:
+      return expect(count == 1 && narrower(bits(0), value.bits), "needs one narrower operand");
+    case Op::Compare:
+      return expect(count == 2 && bits(0) == bits(1) && value.bits == 1,
+                    "needs two operands of one width, and gives an i1");
+    case Op::Select:
+      return expect(count == 3 && bits(0) == 1 && uniform(1),
+                    "needs an i1 and two operands of its own width");
+    case Op::Phi:
+      return expect(count == value.incoming.size() && uniform(0),
+                    "needs an operand of its own width for each incoming block");
+    case Op::Load:
+    case Op::Store:
+      return expect((count == 2 || (count == 3 && value.op == Op::Store)) && value.constant >= 0,
+                    "needs a base, an offset and a size");
+    case Op::Assume:
+      return expect(count == 1 && bits(0) == 1, "needs one i1 operand");
+    case Op::Opaque:
+    case Op::Use:
+      return nullptr;
+    default:
+      if (value.op <= Op::UMax)
+        return expect(count == 2 && uniform(0), "needs two operands of its own width");
+      return expect(count == 1 && uniform(0), "needs one operand of its own width");
+    }
+  }
+
+  Fault checkPhi(ValueId id) {
+    Value &phi = graph.values[id];
+    if (!flow.reachable(phi.block))
+      return nullptr;
+    const std::vector<BlockId> &predecessors = flow.places[phi.block].predecessors;
+    for (const BlockId from : predecessors)
+      marks[from] = id;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < phi.incoming.size(); ++i) {
+      const BlockId from = phi.incoming[i];
+      if (from < graph.blocks.size() && !flow.reachable(from))
+        continue;
+      if (from >= graph.blocks.size() || marks[from] != id)
+        return "names a block that is no predecessor, or names one twice";
+      marks[from] = none;
+      if (!available(phi.operands[i], from))
+        return "receives a value whose definition does not dominate that predecessor";
+      phi.incoming[kept] = from;
+      phi.operands[kept++] = phi.operands[i];
+    }
+    phi.incoming.resize(kept);
+    phi.operands.resize(kept);
+    return kept == predecessors.size() && kept > 0 ? nullptr : "lacks a value for some predecessor";
+  }
+
+  Fault checkTerminator(BlockId id) const {
+    const BasicBlock &block = graph.blocks[id];
+    const std::size_t count = block.successors.size();
+    switch (block.terminator) {
+    case Terminator::Jump:
+      return count == 1 ? nullptr : "a jump needs one successor";
+    case Terminator::Choice:
+      return count > 0 ? nullptr : "a choice needs a successor";
+    case Terminator::Return:
+    case Terminator::Unreachable:
+      return count == 0 ? nullptr : "it leaves the program, but has successors";
+    case Terminator::Branch:
+    case Terminator::Switch:
+      break;
+    }
+    if (block.condition >= graph.values.size() || !hasResult(graph.values[block.condition]))
+      return "its condition does not exist";
+    if (!available(block.condition, id))
+      return "the definition of its condition does not dominate it";
+    const unsigned bits = graph.values[block.condition].bits;
+    if (block.terminator == Terminator::Branch)
+      return count == 2 && bits == 1 ? nullptr : "a branch needs an i1 condition and two successors";
+    if (count != block.cases.size() + 1)
+      return "a switch needs a default successor, and one for each case";
+    std::vector<const Integer *> cases;
+    for (const Integer &number : block.cases) {
+      if (!fits(number, bits))
+        return "a case does not fit the width of the switch";
+      cases.push_back(&number);
+    }
+    std::sort(cases.begin(), cases.end(), [](const Integer *a, const Integer *b) { return *a < *b; });
+    const auto equal = [](const Integer *a, const Integer *b) { return *a == *b; };
+    return std::adjacent_find(cases.begin(), cases.end(), equal) == cases.end() ? nullptr
+                                                                                : "a case occurs twice";
+  }
+
+  Graph &graph;
+  const ControlFlow &flow;
+  std::vector<std::uint32_t> rank; ///< Of each instruction within its block.
+  std::vector<ValueId> marks;      ///< The phi that still expects a value from each block.
+};
+
+} // namespace
+
+std::optional<Error> validate(Graph &graph, const ControlFlow &flow) { return Validator(graph, flow).run(); }
+
+} // namespace polydom
