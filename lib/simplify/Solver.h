@@ -1,19 +1,24 @@
 /// Cheap, one-sided questions about one piece. Each is tried on parallel rows, then on propagated bounds of
-/// the variables, then on a known point, and last with a rational simplex. Nothing is computed before it is
-/// needed, and what is computed serves later questions.
+/// the variables, then on a known point, and then with a rational simplex, and last, where the point
+/// that it finds is a fraction, by projection with rounding. Nothing is computed before it is needed,
+/// and what is computed serves later questions.
 #pragma once
 
-#include "simplify/Piece.h"
+#include "simplify/Simplex.h"
+
+#include <optional>
 
 namespace polydom::rows {
 
 class Solver {
 public:
   /// The piece must outlive the solver, unchanged.
-  Solver(Table &table, const Piece &piece);
+  Solver(Table &table, const Piece &piece) : table(&table), piece(&piece) {}
 
   /// False only if the piece has no integer point.
   bool feasible();
+  /// True only if the piece has an integer point.
+  bool inhabited();
   /// False only if no integer point of the piece satisfies the bound.
   bool admits(const Bound &bound);
   /// True only if every integer point of the piece satisfies the bound.
@@ -22,6 +27,23 @@ public:
   Interval roughRange(const Form *form);
   /// Holds every value of the form on the piece, and is tight over the rationals.
   Interval range(const Form *form);
+  /// The value of a primitive form, if it is seen to have only one on the piece.
+  std::optional<Int> fixedValue(const Form *form);
+
+private:
+  System &unpacked();
+  bool narrow();
+  Points solve();
+  bool knowsQuotientsOf(const Form *form);
+  Interval knownRange(const Form *form);
+  bool meets(const Form *form, const Interval &interval);
+
+  Table *table;
+  const Piece *piece;
+  std::optional<System> system;
+  Simplex simplex;
+  Points points = Points::Unknown;
+  bool narrowed = false, solved = false, projected = false;
 };
 
 } // namespace polydom::rows

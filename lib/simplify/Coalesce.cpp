@@ -1,0 +1,146 @@
+#include "simplify/Merge.h"
+#include "simplify/Reduce.h"
+
+#include <algorithm>
+#include <memory>
+#include <unordered_map>
+
+namespace polydom::rows {
+namespace {
+
+/// Up to this many pieces, trying every pair costs less than sorting them.
+constexpr std::size_t fewPieces = 8;
+
+/// The form whose bounds tell the most pieces apart, or null.
+const Form *sweepAxis(const Union &set) {
+  struct Tally {
+    const Interval *last = nullptr;
+    std::size_t changes = 0;
+  };
+  std::unordered_map<const Form *, Tally> tallies;
+  const Form *best = nullptr;
+  std::size_t most = 0;
+  for (const Piece &piece : set) {
+    for (const Bound &bound : piece.bounds()) {
+      Tally &tally = tallies[bound.form];
+      if (tally.last != nullptr && meet(*tally.last, bound.interval).empty() && ++tally.changes > most) {
+        most = tally.changes;
+        best = bound.form;
+      }
+      tally.last = &bound.interval;
+    }
+  }
+  return best;
+}
+
+/// Merges pairs until none is left. Pieces are sorted along one form, and only those that touch there meet.
+class Coalescer {
+public:
+  Coalescer(Table &table, Union &set, const Piece &context) : table(table), set(set), context(context) {}
+
+  void run(Effort effort) {
+    if (set.size() < 2)
+      return;
+    axis = set.size() > fewPieces ? sweepAxis(set) : nullptr;
+    items.clear();
+    items.reserve(set.size());
+    for (Piece &piece : set)
+      items.push_back({.piece = &piece, .extent = extentOf(piece)});
+    bool any = false;
+    for (round = 1; sweep(effort); ++round)
+      any = true;
+    if (!any)
+      return;
+    if (axis != nullptr)
+      std::ranges::sort(items, {}, &Item::piece);
+    for (std::size_t i = 0; i < items.size(); ++i)
+      if (items[i].piece != &set[i])
+        set[i] = std::move(*items[i].piece);
+    set.resize(items.size());
+  }
+
+private:
+  /// A piece within the context, and its solver.
+  struct Analysis {
+    Piece within;
+    std::optional<Solver> solver;
+  };
+  struct Item {
+    Piece *piece; ///< Null once it is merged into another.
+    Interval extent;
+    unsigned changed = 0; ///< The last round that changed it.
+    std::unique_ptr<Analysis> analysis;
+  };
+
+  Interval extentOf(const Piece &piece) const {
+    const Bound *bound = piece.find(axis);
+    return bound != nullptr ? bound->interval : Interval{};
+  }
+
+  bool sweep(Effort effort) {
+    if (axis != nullptr)
+      std::ranges::sort(items, [](const Item &a, const Item &b) {
+        return a.extent.lo != b.extent.lo ? a.extent.lo < b.extent.lo : a.piece < b.piece;
+      });
+    for (auto first = items.begin(); first != items.end(); ++first) {
+      for (auto second = first + 1; second != items.end() && first->piece != nullptr; ++second) {
+        if (axis != nullptr && second->extent.lo > first->extent.hi + 1)
+          break;
+        table.budget().spend(1);
+        if (second->piece != nullptr && std::max(first->changed, second->changed) + 1 >= round)
+          tryPair(*first, *second, effort);
+      }
+    }
+    return std::erase_if(items, [](const Item &item) { return item.piece == nullptr; }) != 0;
+  }
+
+  Operand operand(Item &item) {
+    if (!item.analysis) {
+      Analysis &analysis = *(item.analysis = std::make_unique<Analysis>());
+      const bool narrowed = !context.bounds().empty() && (analysis.within = context).add(*item.piece);
+      analysis.solver.emplace(table, narrowed ? analysis.within : *item.piece);
+    }
+    return {*item.piece, *item.analysis->solver};
+  }
+
+  void tryPair(Item &a, Item &b, Effort effort) {
+    table.budget().spend(a.piece->bounds().size());
+    Merger merger = mergePlainly(*a.piece, *b.piece, merged);
+    if (merger == Merger::None && effort == Effort::Full)
+      merger = merge(table, operand(a), operand(b), context, merged);
+    if (merger == Merger::First || merger == Merger::New)
+      b.piece = nullptr;
+    if (merger == Merger::Second ||
+        (merger == Merger::New && effort == Effort::Full && !reduce(table, merged, context))) {
+      a.piece = nullptr;
+    } else if (merger == Merger::New) {
+      std::swap(*a.piece, merged);
+      a = {a.piece, extentOf(*a.piece), round, nullptr};
+    }
+  }
+
+  Table &table;
+  Union &set;
+  const Piece &context;
+  const Form *axis = nullptr;
+  std::vector<Item> items;
+  Piece merged;
+  unsigned round = 0;
+};
+
+} // namespace
+
+void coalesce(Table &table, Union &set, Effort effort, const Piece &context) {
+  Coalescer coalescer(table, set, context);
+  coalescer.run(Effort::Plain);
+  if (effort == Effort::Plain)
+    return;
+  std::size_t kept = 0;
+  for (Piece &piece : set)
+    if (reduce(table, piece, context))
+      std::swap(set[kept++], piece);
+  set.resize(kept);
+  coalescer.run(Effort::Full);
+}
+
+} // namespace polydom::rows

@@ -1,0 +1,190 @@
+/// The candidate for a union is the envelope: the ends of each piece that hold on the other too. It contains
+/// both by construction, and it is accepted only once it is shown to have no point that breaks an end of
+/// each. So a merge is exact however the candidate was guessed.
+#include "simplify/Merge.h"
+
+#include <algorithm>
+
+namespace polydom::rows {
+namespace {
+
+/// One end of a bound: sign * form <= limit.
+struct End {
+  const Form *form;
+  int sign;
+  Int limit;
+
+  Bound holds() const { return boundOn(form, Interval{.hi = limit} * sign); }
+  Bound breaks() const { return boundOn(form, Interval{.lo = limit + 1} * sign); }
+  /// By how much the end is broken.
+  Affine excess(Table &table) const { return table.add({nullptr, -limit}, {form, 0}, sign); }
+};
+
+using Ends = std::vector<End>;
+
+class Envelope {
+public:
+  Envelope(Table &table, const Piece &context) : table(table), context(context) {}
+
+  /// Sorts the ends of `piece` into the envelope and `cuts`. False if one keeps the other piece at a
+  /// distance.
+  bool classify(const Piece &piece, const Operand &other, Ends &cuts) {
+    cuts.reserve(2 * piece.bounds().size());
+    for (const Bound &bound : piece.bounds()) {
+      if (other.piece.plainlyImplies(bound)) {
+        keep(bound);
+        continue;
+      }
+      const Interval rough = other.solver.roughRange(bound.form);
+      for (const int sign : {-1, 1}) {
+        const End end{bound.form, sign, sign > 0 ? bound.interval.hi : -bound.interval.lo};
+        if (!end.limit.isFinite())
+          continue;
+        const Interval values = rough * sign;
+        if (values.lo > end.limit + 1 && !values.empty())
+          return false;
+        if (values.hi <= end.limit || other.solver.implies(end.holds()))
+          keep(end.holds());
+        else
+          cuts.push_back(end);
+      }
+    }
+    return true;
+  }
+
+  /// Whether no point of the envelope breaks both a cut of the one piece and a cut of the other.
+  bool isExact(const Ends &first, const Ends &second) {
+    for (const End &cut : first) {
+      Piece outside = piece;
+      if (!outside.add(cut.breaks()) || !outside.add(context))
+        continue;
+      Solver solver(table, outside);
+      if (std::ranges::any_of(second, [&](const End &other) { return solver.admits(other.breaks()); }))
+        return false;
+    }
+    return true;
+  }
+
+  /// Where `flat` lies in the hyperplane just beyond a cut of `body`, tilts the other cuts about that
+  /// hyperplane until they hold on both: { i = 0, j = 0 } and { i = 1, j = 1 } give j <= i and j >= i.
+  /// True if the envelope gained an end.
+  bool wrap(const Operand &body, const Ends &bodyCuts, const Operand &flat, const Ends &flatCuts) {
+    const auto ridge = std::ranges::find_if(bodyCuts, [&](const End &cut) {
+      const Int beyond = (cut.limit + 1) * cut.sign;
+      return hasEquality(flat.piece) && flat.solver.implies(boundOn(cut.form, {beyond, beyond}));
+    });
+    if (ridge == bodyCuts.end())
+      return false;
+    const Affine height = ridge->excess(table); // 1 on the flat piece, and at most 0 on the body.
+    const Int steepest = std::max(largestCoefficient(body.piece), largestCoefficient(flat.piece));
+    bool gained = false;
+    const auto tilt = [&](const End &cut, Solver &other, const Affine &lever) {
+      if (cut.form == ridge->form)
+        return;
+      const Int slope = (other.range(cut.form) * cut.sign).hi - cut.limit;
+      if (abs(slope) > steepest)
+        return;
+      const Bound tilted = table.bound(table.add(cut.excess(table), lever, -slope), {.hi = 0});
+      if (tilted.form != nullptr && body.solver.implies(tilted) && flat.solver.implies(tilted)) {
+        keep(tilted);
+        gained = true;
+      }
+    };
+    for (const End &cut : bodyCuts)
+      tilt(cut, flat.solver, height);
+    Piece face = body.piece;
+    if (face.add(table.bound(height, {0, 0})) && face.add(context)) {
+      Solver onFace(table, face);
+      for (const End &cut : flatCuts)
+        tilt(cut, onFace, table.add({nullptr, 1}, height, -1));
+    }
+    const Bound top = table.bound(height, {.hi = 1});
+    gained |= !piece.plainlyImplies(top);
+    keep(top);
+    return gained;
+  }
+
+  Piece piece;
+  bool empty = false; ///< Then so are both pieces.
+
+private:
+  void keep(const Bound &bound) { empty = empty || !piece.add(bound); }
+
+  static bool hasEquality(const Piece &piece) {
+    return std::ranges::any_of(piece.bounds(), [](const Bound &bound) { return bound.interval.isPoint(); });
+  }
+
+  static Int largestCoefficient(const Piece &piece) {
+    Int largest = 1;
+    for (const Bound &bound : piece.bounds())
+      for (const Term &term : bound.form->terms)
+        largest = std::max(largest, abs(term.coefficient));
+    return largest;
+  }
+
+  Table &table;
+  const Piece &context;
+};
+
+} // namespace
+
+Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged) {
+  bool aCovers = true, bCovers = true;
+  std::size_t differences = 0;
+  Bound joined;
+  auto left = a.bounds().begin(), right = b.bounds().begin();
+  while (left != a.bounds().end() && right != b.bounds().end()) {
+    if (left->form != right->form) {
+      const bool inA = left->form->id < right->form->id;
+      (inA ? aCovers : bCovers) = false;
+      ++(inA ? left : right);
+      ++differences;
+      continue;
+    }
+    const Interval &mine = left->interval, &theirs = right->interval;
+    if (mine != theirs) {
+      if ((mine.hi < theirs.lo && mine.hi + 1 != theirs.lo) ||
+          (theirs.hi < mine.lo && theirs.hi + 1 != mine.lo))
+        return Merger::Apart;
+      aCovers = aCovers && mine.contains(theirs);
+      bCovers = bCovers && theirs.contains(mine);
+      joined = {left->form, hull(mine, theirs)};
+      ++differences;
+    }
+    ++left;
+    ++right;
+  }
+  const bool aEnded = left == a.bounds().end(), bEnded = right == b.bounds().end();
+  if (aCovers && aEnded)
+    return Merger::First;
+  if (bCovers && bEnded)
+    return Merger::Second;
+  if (differences != 1 || joined.form == nullptr || !aEnded || !bEnded)
+    return Merger::None;
+  merged = a;
+  merged.set(joined.form, joined.interval);
+  return Merger::New;
+}
+
+Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Piece &merged) {
+  Envelope envelope(table, context);
+  Ends aCuts, bCuts;
+  if (!envelope.classify(a.piece, b, aCuts))
+    return Merger::None;
+  if (aCuts.empty())
+    return Merger::First;
+  if (!envelope.classify(b.piece, a, bCuts))
+    return Merger::None;
+  if (bCuts.empty() || envelope.empty)
+    return Merger::Second;
+  if (!envelope.isExact(aCuts, bCuts)) {
+    if (!envelope.wrap(a, aCuts, b, bCuts) && !envelope.wrap(b, bCuts, a, aCuts))
+      return Merger::None;
+    if (envelope.empty || !envelope.isExact(aCuts, bCuts))
+      return Merger::None;
+  }
+  merged = std::move(envelope.piece);
+  return Merger::New;
+}
+
+} // namespace polydom::rows

@@ -1,0 +1,153 @@
+#include "simplify/Solver.h"
+
+#include "simplify/Rounding.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace polydom::rows {
+namespace {
+
+/// The values of a piece without points.
+const Interval nothing{1, 0};
+
+bool isBox(const Piece &piece) {
+  return std::ranges::all_of(piece.bounds(), [](const Bound &bound) {
+    return bound.form->terms.size() == 1 && !bound.form->hasQuotients;
+  });
+}
+
+} // namespace
+
+System &Solver::unpacked() { return system ? *system : system.emplace(*table, *piece); }
+
+/// False if the piece is found empty.
+bool Solver::narrow() {
+  if (!std::exchange(narrowed, true) && !unpacked().propagate())
+    points = Points::None;
+  return points != Points::None;
+}
+
+Points Solver::solve() {
+  if (points != Points::None && !std::exchange(solved, true))
+    if (const Points found = simplex.solve(unpacked()); found != Points::Unknown)
+      points = found;
+  return points;
+}
+
+bool Solver::feasible() {
+  if (points == Points::Unknown && !system && isBox(*piece))
+    points = Points::Some;
+  if (points == Points::Unknown && solve() == Points::Unknown && !std::exchange(projected, true)) {
+    points = pointsByRounding(*system);
+    if (points == Points::Unknown)
+      narrow();
+  }
+  return points != Points::None;
+}
+
+bool Solver::inhabited() { return feasible() && points == Points::Some; }
+
+bool Solver::knowsQuotientsOf(const Form *form) {
+  return !form->hasQuotients || std::ranges::all_of(form->terms, [&](const Term &term) {
+    return table->quotient(term.var) == nullptr || system->columnOf(term.var) < system->columns.size();
+  });
+}
+
+Interval Solver::knownRange(const Form *form) {
+  const Bound *parallel = piece->find(form);
+  return parallel != nullptr ? meet(form->range, parallel->interval) : form->range;
+}
+
+Interval Solver::roughRange(const Form *form) {
+  if (form == nullptr)
+    return {0, 0};
+  if (!narrow())
+    return nothing;
+  const Form *primitive = form->primitive;
+  Interval values = system->rangeOf(primitive);
+  if (!knowsQuotientsOf(primitive)) {
+    values = {0, 0};
+    for (const auto &[var, coefficient] : primitive->terms) {
+      Interval range = system->rangeOf(table->variable(var).form);
+      if (const Quotient *quotient = table->quotient(var)) {
+        const auto &[numerator, constant] = quotient->numerator;
+        const Interval top =
+            meet(system->rangeOf(numerator), knownRange(numerator->primitive) * numerator->scale);
+        range = meet(range, {floorDiv(top.lo + constant, quotient->divisor),
+                             floorDiv(top.hi + constant, quotient->divisor)});
+      }
+      values = values + (range * coefficient);
+    }
+  }
+  return meet(values, knownRange(primitive)) * form->scale;
+}
+
+Interval Solver::range(const Form *form) {
+  const Interval rough = roughRange(form);
+  if (rough.lo >= rough.hi || (system->rows.empty() && !form->hasQuotients))
+    return rough;
+  if (solve() == Points::None)
+    return nothing;
+  if (knowsQuotientsOf(form))
+    return meet(rough, simplex.range(*system, form->primitive) * form->scale);
+  const System wider(*table, *piece, form);
+  Simplex other;
+  if (other.solve(wider) == Points::None)
+    return nothing;
+  return meet(rough, other.range(wider, form->primitive) * form->scale);
+}
+
+std::optional<Int> Solver::fixedValue(const Form *form) {
+  unpacked();
+  if (!knowsQuotientsOf(form) || solve() == Points::None)
+    return std::nullopt;
+  const Interval values = simplex.range(*system, form);
+  return values.isPoint() ? std::optional(values.lo) : std::nullopt;
+}
+
+/// For an interval that the rough range neither misses nor lies in.
+bool Solver::meets(const Form *form, const Interval &interval) {
+  if (system->rows.empty() && form->isUnit)
+    return true;
+  if (knowsQuotientsOf(form)) {
+    if (solve() == Points::None)
+      return false;
+    const Points found = simplex.reach(*system, form, interval);
+    if (found != Points::Unknown)
+      return found == Points::Some;
+  }
+  Piece both = *piece;
+  if (!both.add(boundOn(form, interval)))
+    return false;
+  return knowsQuotientsOf(form) ? pointsByRounding(System(*table, both)) != Points::None
+                                : Solver(*table, both).feasible();
+}
+
+bool Solver::admits(const Bound &bound) {
+  if (bound.form == nullptr)
+    return bound.isTrue() && feasible();
+  if (const Bound *parallel = piece->find(bound.form)) {
+    if (meet(parallel->interval, bound.interval).empty())
+      return false;
+    if (bound.interval.contains(parallel->interval))
+      return feasible();
+  }
+  const Interval rough = roughRange(bound.form);
+  if (meet(rough, bound.interval).empty())
+    return false;
+  return bound.interval.contains(rough) ? feasible() : meets(bound.form, bound.interval);
+}
+
+bool Solver::implies(const Bound &bound) {
+  if (bound.form == nullptr)
+    return bound.isTrue() || !feasible();
+  if (piece->plainlyImplies(bound))
+    return true;
+  const Interval rough = roughRange(bound.form);
+  const auto &[lo, hi] = bound.interval;
+  return rough.empty() || ((lo <= rough.lo || !meets(bound.form, {.hi = lo - 1})) &&
+                           (rough.hi <= hi || !meets(bound.form, {.lo = hi + 1})));
+}
+
+} // namespace polydom::rows
