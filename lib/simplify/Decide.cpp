@@ -72,7 +72,10 @@ bool isCovered(Table &table, const Piece &piece, const Union &covers) {
 bool isEmpty(Table &table, const Piece &piece) {
   if (piece.bounds().empty())
     return false;
-  if (!Solver(table, piece).feasible())
+  Solver solver(table, piece);
+  if (solver.inhabited())
+    return false;
+  if (!solver.feasible())
     return true;
   if (const std::optional<bool> inhabited = hasPointByElimination(table, piece))
     return !*inhabited;
