@@ -1,6 +1,7 @@
 #include "llvm/Translator.h"
 
 #include "program/ControlFlow.h"
+#include "program/Slice.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
@@ -25,12 +26,6 @@ const llvm::Instruction *lastToRun(const llvm::BasicBlock &block) {
     if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->doesNotReturn())
       return call;
   return block.getTerminator();
-}
-
-bool makesPoison(const Value &value) {
-  const Flags flags = value.flags;
-  return flags.nsw || flags.nuw || flags.exact || flags.disjoint || flags.nneg || flags.sameSign ||
-         value.op == Op::Poison || value.op == Op::Phi || (value.op >= Op::Shl && value.op <= Op::AShr);
 }
 
 } // namespace
@@ -230,10 +225,10 @@ ValueId Translator::add(Value value, const llvm::Value *origin) {
     value.name = nameOf(*origin);
   if (const auto *instruction = llvm::dyn_cast_or_null<llvm::Instruction>(origin))
     value.location = locate(instruction->getDebugLoc());
-  mayBePoison.push_back(value.op != Op::Freeze && value.op != Op::Load &&
-                        (makesPoison(value) || llvm::any_of(value.operands, [&](ValueId operand) -> bool {
-                           return mayBePoison[operand];
-                         })));
+  mayBePoison.push_back(
+      value.op != Op::Freeze && value.op != Op::Load &&
+      (value.op == Op::Phi || makesPoison(value) ||
+       llvm::any_of(value.operands, [&](ValueId operand) -> bool { return mayBePoison[operand]; })));
   origins.push_back(origin);
   graph.values.push_back(std::move(value));
   return static_cast<ValueId>(graph.values.size() - 1);

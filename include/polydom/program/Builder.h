@@ -169,6 +169,8 @@ private:
   struct Recurrence {
     ValueId phi, start, next;
   };
+  void complain(std::string message);
+  Expr operation(Op op, const std::vector<Expr> &operands, Flags flags, Predicate predicate);
   Expr append(Value value);
   Expr appendTo(Block block, Value value);
   unsigned widthOf(std::span<const Expr> operands) const;

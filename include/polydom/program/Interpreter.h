@@ -102,8 +102,8 @@ public:
   Interpreter &operator=(Interpreter &&) noexcept;
   ~Interpreter();
 
-  /// `arguments` follow Program::arguments(), and are wrapped to their widths. A missing integer is 0, and
-  /// a missing pointer is an address far from all others.
+  /// `arguments` follow Program::arguments(), and are wrapped to their widths; those left out are 0. For a
+  /// pointer that serves only as an address, 0 stands for one far from all others, here and in a choice.
   Execution run(const std::vector<Integer> &arguments, const RunOptions &options = {});
 
 private:
