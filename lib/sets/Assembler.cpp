@@ -56,6 +56,12 @@ Assembler::Assembler(const Context &context, std::span<const std::string> parame
   spaces.push_back(base);
 }
 
+Assembler::Assembler(const Set &like)
+    : context(like.context()), parameterCount(like.parameterCount()),
+      spaces(like.isParameterSet() ? 1 : like.dimensions() + 2) {
+  spaces.back() = isl_set_get_space(SetAccess::raw(like));
+}
+
 Assembler::~Assembler() {
   isl_mat_free(equalities.cells);
   isl_mat_free(inequalities.cells);

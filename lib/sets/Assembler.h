@@ -34,6 +34,8 @@ public:
   };
 
   Assembler(const Context &context, std::span<const std::string> parameters);
+  /// For sets in the space of `like`, with its names.
+  explicit Assembler(const Set &like);
   Assembler(const Assembler &) = delete;
   Assembler &operator=(const Assembler &) = delete;
   ~Assembler();

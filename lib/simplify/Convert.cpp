@@ -34,6 +34,15 @@ Int valueOf(const Entry &entry) { return entry.large != nullptr ? Int(*entry.lar
 
 SetWriter::SetWriter(Table &table, std::span<const Var> parameters, std::span<const std::string> names)
     : table(table), assembler(table.budget().context(), names), firstDimension(1 + parameters.size()) {
+  place(parameters);
+}
+
+SetWriter::SetWriter(const Set &like, Table &table, std::span<const Var> parameters)
+    : table(table), assembler(like), firstDimension(1 + parameters.size()) {
+  place(parameters);
+}
+
+void SetWriter::place(std::span<const Var> parameters) {
   positions.resize(table.variableCount());
   for (std::uint32_t k = 0; k < parameters.size(); ++k)
     positions[parameters[k]] = 1 + k;

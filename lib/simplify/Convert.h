@@ -15,6 +15,8 @@ namespace polydom::rows {
 class SetWriter {
 public:
   SetWriter(Table &table, std::span<const Var> parameters, std::span<const std::string> names);
+  /// Writes only sets in the space of `like`, with its names.
+  SetWriter(const Set &like, Table &table, std::span<const Var> parameters);
 
   /// [parameters] -> { [dimensions] : ... }, with the ranges of the dimensions and without those of the
   /// parameters. Any other free variable is existential, within its range.
@@ -41,6 +43,7 @@ private:
     Value value;
   };
 
+  void place(std::span<const Var> parameters);
   Set writeIn(const Union &set, int dimensions);
   Assembler::Part writePiece(const Piece &piece, int dimensions);
   Assembler::Part assemble(std::span<const Cell> constraints, int dimensions);
