@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace polydom {
+
+bool hasResult(const Value &value) {
+  if (value.op == Op::Load || value.op == Op::Call)
+    return value.bits != unbounded;
+  return value.op != Op::Store && value.op != Op::Assume && value.op != Op::Use;
+}
+
 namespace {
 
 /// What is wrong, or null.
@@ -17,12 +24,6 @@ bool fits(const Integer &number, unsigned bits) {
 }
 
 bool belongsToNoBlock(Op op) { return op <= Op::Poison; }
-
-bool hasResult(const Value &value) {
-  if (value.op == Op::Load || value.op == Op::Call)
-    return value.bits != unbounded;
-  return value.op != Op::Store && value.op != Op::Assume && value.op != Op::Use;
-}
 
 bool needsWidth(const Value &value) {
   switch (value.op) {

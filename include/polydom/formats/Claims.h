@@ -31,6 +31,7 @@ struct WrittenClaim {
     std::string name; ///< Of a block, or of one of Polly's statements.
     PlacedText domain;
     bool exact = true;
+    std::optional<bool> stores{}; ///< Whether it writes to an array, where the text tells.
   };
 
   ClaimFormat format = ClaimFormat::Json;
@@ -38,11 +39,19 @@ struct WrittenClaim {
   std::string file;        ///< The IR file that it was made for. May be empty.
   std::string function;    ///< Empty if the text does not say.
   std::string entry, exit; ///< Empty for the start and for the end of the function.
+  bool loopOnly = false;   ///< As in Region.
   std::vector<Parameter> parameters;
   std::vector<Statement> statements;
   std::optional<PlacedText> context, promised; ///< As in Claim.
   std::vector<PlacedText> excluded;
+  /// Polly checks at run time that different arrays do not overlap.
+  bool checksAliases = false;
+  /// Polly read a copy of the IR in which each block and local value is called by its `plainName`.
+  bool plainNames = false;
 };
+
+/// A name of letters and digits that Polly prints unchanged. Different names stay different.
+std::string plainName(std::string_view name);
 
 /// Errors start with `fileName` and the line. Blank text, or a print without SCoPs, holds no claim.
 Result<std::vector<WrittenClaim>> readClaims(std::string_view text, std::string_view fileName);

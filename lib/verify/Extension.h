@@ -1,0 +1,44 @@
+/// Adds values to a copy of a program, so that an expression in a claim is a value like any other. They carry
+/// no flags and cannot fail, so every execution stays what it was.
+#pragma once
+
+#include "polydom/program/Program.h"
+
+#include <map>
+
+namespace polydom {
+
+/// Operands that do not fit together throw Abandoned, with an Unsupported error.
+class Extension {
+public:
+  explicit Extension(Program program) : original(std::move(program)) {}
+
+  const Value &value(ValueId id) const;
+  /// The number is wrapped to the width.
+  ValueId constant(const Integer &number, unsigned bits);
+  /// From Op::Add to Op::UMax. A division by zero divides by one.
+  ValueId binary(Op op, ValueId a, ValueId b);
+  /// The unsigned minimum, which ignores poison in `b` where `a` is zero.
+  ValueId sequentialMinimum(ValueId a, ValueId b);
+  /// Extends by `extension` or truncates, as the widths demand.
+  ValueId resize(ValueId a, unsigned bits, Op extension = Op::ZExt);
+  /// The iterations of the loop that have finished.
+  ValueId counter(BlockId header, unsigned bits);
+  /// {c0,+,c1,+,c2...}: the sum of each ck times (iterations choose k).
+  ValueId recurrence(BlockId header, std::span<const ValueId> coefficients);
+
+  /// The program with the new values. Those that it had keep their ids.
+  Program finish() const;
+
+private:
+  ValueId compare(Predicate predicate, ValueId a, ValueId b);
+  ValueId select(ValueId condition, ValueId a, ValueId b);
+  /// At the end of the first block where all operands are known. Equal values are added once.
+  ValueId add(Value value);
+
+  Program original;
+  std::vector<Value> added;
+  std::map<std::tuple<Op, Predicate, unsigned, BlockId, std::vector<ValueId>, Integer>, ValueId> known;
+};
+
+} // namespace polydom
