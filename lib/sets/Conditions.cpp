@@ -82,6 +82,7 @@ public:
   /// Chains a lower and an upper bound of one subject, constant bounds first.
   std::vector<Condition> finish() {
     using Relation = Comparison::Relation;
+    shareSubjects();
     std::ranges::sort(comparisons, {}, [](const Comparison &c) {
       return std::tuple<const std::string &, Relation, bool, const std::string &>(
           c.condition.subject, c.relation, !c.constantOnly, c.other);
@@ -122,6 +123,25 @@ private:
   }
   const std::string &textOf(std::uint32_t index) const {
     return index < firstLocal ? names[index - 1] : atom(index).text;
+  }
+
+  /// `i0 >= 0` has no upper bound of its own beside `3i0 < n`, and becomes `3i0 >= 0` to be chained to it.
+  void shareSubjects() {
+    for (Comparison &lower : comparisons) {
+      if (lower.relation != Comparison::Relation::AtLeast || lower.other != "0" ||
+          lower.condition.subject != textOf(lower.condition.column))
+        continue;
+      const std::string *shortest = nullptr;
+      for (const Comparison &upper : comparisons)
+        if (const std::string &subject = upper.condition.subject;
+            upper.relation == Comparison::Relation::AtMost &&
+            upper.condition.column == lower.condition.column &&
+            subject.find_first_of(" (") == std::string::npos &&
+            (shortest == nullptr || subject.size() < shortest->size()))
+          shortest = &subject;
+      if (shortest != nullptr)
+        lower.condition.subject = *shortest;
+    }
   }
 
   static Sum sumOf(std::span<const Entry> entries) {

@@ -3,6 +3,7 @@
 #include "simplify/Eliminate.h"
 
 #include "simplify/Convert.h"
+#include "simplify/Problem.h"
 #include "simplify/Reduce.h"
 #include "simplify/Shadow.h"
 #include "simplify/Solver.h"
@@ -12,27 +13,24 @@
 namespace polydom::rows {
 namespace {
 
-void sortUnique(std::vector<Var> &vars) {
-  std::ranges::sort(vars);
-  vars.erase(std::unique(vars.begin(), vars.end()), vars.end());
-}
-
-struct Problem {
-  Piece piece;
-  std::vector<Var> vars; ///< Sorted. Their ranges are constraints too.
-  bool tidy = false;     ///< No bound is redundant.
-};
-
 /// How one variable occurs in a piece.
 struct Use {
   std::array<std::int64_t, 2> sides{}, strided{}; ///< Bounds from below and above; those with a step above 1.
   bool occurs = false, inQuotient = false;
+  bool framed =
+      false; ///< A row with two ends always leaves it a value, as the definition of a quotient does.
   const Bound *equality = nullptr;     ///< Any that has it as a term.
   const Bound *unitEquality = nullptr; ///< The shortest that gives its value.
 
   /// How many more rows there are after Fourier-Motzkin.
   std::int64_t growth() const { return (sides[0] * sides[1]) - sides[0] - sides[1]; }
-  bool isPlain() const { return !inQuotient && equality == nullptr && (strided[0] == 0 || strided[1] == 0); }
+  /// A framed variable goes first, since eliminating another one would break up its frame.
+  std::pair<bool, std::int64_t> rank() const { return {!framed, growth()}; }
+  /// Whether Fourier-Motzkin is exact without new quotients.
+  bool isPlain() const {
+    return !inQuotient && equality == nullptr &&
+           (strided[0] == 0 || strided[1] == 0 || (framed && strided[0] == 1 && strided[1] == 1));
+  }
 };
 
 /// The values of a form, as a way to split a problem.
@@ -54,7 +52,7 @@ public:
   bool run(const Piece &piece, std::vector<Var> vars, Union &result) {
     if (std::ranges::any_of(vars, [&](Var var) { return table.range(var).empty(); }))
       return true;
-    now = {piece, std::move(vars)};
+    now = {&table, piece, std::move(vars)};
     while (true) {
       Outcome outcome = Outcome::Goes;
       while (outcome == Outcome::Goes)
@@ -89,17 +87,17 @@ private:
     std::size_t plainest = uses.size();
     for (std::size_t k = 0; k < uses.size(); ++k) {
       if (uses[k].unitEquality != nullptr)
-        return solve(now.vars[k], *uses[k].unitEquality);
-      if (uses[k].isPlain() && (plainest == uses.size() || uses[k].growth() <= uses[plainest].growth()))
+        return goesIf(now.solve(now.vars[k], *uses[k].unitEquality));
+      if (uses[k].isPlain() && (plainest == uses.size() || uses[k].rank() <= uses[plainest].rank()))
         plainest = k;
     }
     if (plainest < uses.size() && (uses[plainest].growth() <= 0 || uses.size() == 1))
       return castShadow(now.vars[plainest]);
     if (std::ranges::any_of(uses, &Use::inQuotient))
-      return openQuotients();
+      return goesIf(now.openQuotients());
     for (const Use &use : uses)
       if (use.equality != nullptr)
-        return reduceEquality(*use.equality);
+        return goesIf(now.reduceEquality(*use.equality));
     constexpr std::int64_t harmlessGrowth = 4, hopelessGrowth = 400;
     if (!now.tidy && (plainest == uses.size() || uses[plainest].growth() > harmlessGrowth)) {
       now.tidy = true;
@@ -162,6 +160,8 @@ private:
              bound.form->terms.size() < use->unitEquality->form->terms.size()))
           use->unitEquality = &bound;
       }
+      if (const auto [lo, hi] = bound.interval; !unit && lo.isFinite() && hi.isFinite())
+        use->framed |= hi - lo + 1 >= abs(coefficient);
       for (const bool high : {false, true})
         if ((high ? bound.interval.hi : bound.interval.lo).isFinite()) {
           ++use->sides[high != falling];
@@ -170,122 +170,11 @@ private:
     }
   }
 
-  void forget(Var var) {
-    std::erase(now.vars, var);
-    now.tidy = false;
-  }
-
-  /// A variable without a range that the problem does not use yet. It joins those to be eliminated.
-  Var freshVariable() {
-    for (std::size_t index = 0;; ++index) {
-      const Var var = table.scratchVariable(index);
-      const auto place = std::ranges::lower_bound(now.vars, var);
-      const auto usesIt = [&](const Bound &bound) { return table.dependsOn(bound.form, var); };
-      if ((place == now.vars.end() || *place != var) && std::ranges::none_of(now.piece.bounds(), usesIt)) {
-        now.vars.insert(place, var);
-        return var;
-      }
-    }
-  }
-
-  /// The value takes over the variable's range.
-  bool replace(Var var, const Affine &value) {
-    Piece next;
-    for (const Bound &bound : now.piece.bounds())
-      if (!next.add(table.dependsOn(bound.form, var)
-                        ? table.bound(table.substitute({bound.form, 0}, var, value), bound.interval)
-                        : bound))
-        return false;
-    now.piece = std::move(next);
-    now.tidy = false;
-    return now.piece.add(table.bound(value, table.range(var)));
-  }
-
-  /// `zero` has the variable as a term, with coefficient 1 or -1, and nowhere else.
-  Outcome solve(Var var, const Affine &zero) {
-    forget(var);
-    return goesIf(replace(var, table.add(table.variable(var), zero, -coefficientOf(zero.form, var))));
-  }
-
-  Outcome solve(Var var, Bound equality) {
-    now.piece.remove(equality.form);
-    return solve(var, Affine{equality.form, -equality.interval.lo});
-  }
-
-  /// g e + r = 0 holds if g divides r and e + r / g = 0. Euclid's algorithm, as a change of variables that
-  /// maps integer points to integer points both ways, then brings a coefficient of e down to 1.
-  Outcome reduceEquality(Bound equality) {
-    now.piece.remove(equality.form);
-    const Factored parts = factorOut(table, {equality.form, -equality.interval.lo}, now.vars);
-    const Affine share = table.floorDiv(parts.rest, parts.factor);
-    if (!now.piece.add(table.bound(table.add(parts.rest, share, -parts.factor), {0, 0})))
-      return Outcome::Dropped;
-    for (Affine multiple = parts.multiple;;) {
-      const std::span<const Term> terms = multiple.form->terms;
-      const auto [pivot, least] =
-          std::ranges::min(terms, {}, [](const Term &term) { return abs(term.coefficient); });
-      if (abs(least) == 1)
-        return solve(pivot, table.add(multiple, share));
-      const Var renamed = table.range(pivot) == Interval{} ? pivot : freshVariable();
-      std::vector<Term> change{{renamed, 1}};
-      for (const auto &[var, coefficient] : terms)
-        if (var != pivot)
-          change.push_back({var, floorDiv((coefficient * 2) + abs(least), abs(least) * 2) * -least.sign()});
-      const Affine value = table.affine(change);
-      multiple = table.substitute(multiple, pivot, value);
-      if (!replace(pivot, value))
-        return Outcome::Dropped;
-      if (renamed != pivot)
-        forget(pivot);
-    }
-  }
-
-  /// Each quotient floor(e / d) of the variables becomes one more of them, q, with 0 <= e - d q < d.
-  Outcome openQuotients() {
-    std::vector<Var> quotients;
-    for (const Bound &bound : now.piece.bounds())
-      if (bound.form->hasQuotients)
-        std::ranges::copy(table.quotientsOf(bound.form), std::back_inserter(quotients));
-    sortUnique(quotients);
-
-    std::vector<std::pair<Var, Var>> opened;
-    std::vector<Term> terms;
-    const auto rename = [&](const Form *form) {
-      terms.assign(form->terms.begin(), form->terms.end());
-      for (Term &term : terms)
-        if (const auto known = std::ranges::find(opened, term.var, &std::pair<Var, Var>::first);
-            known != opened.end())
-          term.var = known->second;
-    };
-    Piece next;
-    for (const Var var : quotients) {
-      const Quotient &quotient = *table.quotient(var);
-      rename(quotient.numerator.form);
-      if (std::ranges::none_of(
-              terms, [&](const Term &term) { return std::ranges::binary_search(now.vars, term.var); }))
-        continue;
-      opened.emplace_back(var, freshVariable());
-      terms.push_back({opened.back().second, -quotient.divisor});
-      const Int least = -quotient.numerator.constant;
-      if (!next.add(boundOnSum(table, terms, {least, least + quotient.divisor - 1})))
-        return Outcome::Dropped;
-    }
-    for (const Bound &bound : now.piece.bounds()) {
-      if (bound.form->hasQuotients)
-        rename(bound.form);
-      if (!next.add(bound.form->hasQuotients ? boundOnSum(table, terms, bound.interval) : bound))
-        return Outcome::Dropped;
-    }
-    now.piece = std::move(next);
-    now.tidy = false;
-    return Outcome::Goes;
-  }
-
   Outcome castShadow(Var var) {
     Piece next;
     const bool inhabited = Shadow(table, now.piece, var, now.vars).cast(next);
     now.piece = std::move(next);
-    forget(var);
+    now.forget(var);
     return goesIf(inhabited);
   }
 
@@ -308,7 +197,7 @@ private:
 
   void waitWith(Solver &solver, const Bound &plane) {
     if (Piece piece = now.piece; !plane.isFalse() && solver.admits(plane) && piece.add(plane)) {
-      waiting.push_back({std::move(piece), now.vars});
+      waiting.push_back({&table, std::move(piece), now.vars});
       ++splits;
     }
   }
@@ -330,8 +219,10 @@ private:
     // Two plain pieces serve later questions better than one with new quotients.
     const bool enumerate = cases.count() <= splinters + 2;
     const auto [mostAtOnce, mostInAll] = goal == Goal::AnyPoint ? std::pair(8, 48) : std::pair(40, 1000);
-    if (const Int branches = enumerate ? cases.count() : splinters;
-        branches > mostAtOnce || (branches > 1 && splits > mostInAll))
+    const Int branches = enumerate ? cases.count() : splinters;
+    if (constexpr int few = 8; branches > few && !now.straight)
+      return goesIf(now.straighten());
+    if (branches > mostAtOnce || (branches > 1 && splits > mostInAll))
       return Outcome::Stuck;
     if (!enumerate) {
       for (const Bound &plane : Shadow(table, now.piece, var, now.vars).splinters())
@@ -341,7 +232,7 @@ private:
     for (Int value = cases.values.hi; value >= cases.values.lo; value -= 1) {
       const Bound plane = boundOn(cases.form, {value, value});
       if (plane.isTrue()) // The ranges already fix the form, so the piece cannot hold this equality.
-        return reduceEquality({cases.form, {value, value}});
+        return goesIf(now.reduceEquality({cases.form, {value, value}}));
       waitWith(solver, plane);
     }
     return Outcome::Dropped;

@@ -28,8 +28,8 @@ Factored factorOut(Table &table, const Affine &value, std::span<const Var> vars)
 
 class Shadow {
 public:
-  /// `var` is one of the sorted `vars`, and is inside no quotient. Unless all its coefficients on one side
-  /// are 1, neither are the others. The piece must outlive the shadow.
+  /// `var` is one of the sorted `vars`, and is inside no quotient. Nor are the others, unless every pair of
+  /// bounds is exact without a new quotient. The piece must outlive the shadow.
   Shadow(Table &table, const Piece &piece, Var var, std::span<const Var> vars);
 
   /// How many pairs of bounds need a new quotient.
