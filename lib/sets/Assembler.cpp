@@ -4,42 +4,61 @@
 
 #include <isl/id.h>
 
+#include <bit>
+
 namespace polydom {
 
-void Assembler::Matrix::set(unsigned row, unsigned column, int value) {
-  cells = isl_mat_set_element_si(cells, static_cast<int>(row), static_cast<int>(column), value);
-}
-
 void Assembler::Matrix::set(unsigned row, unsigned column, long value) {
+  markSet(row, column);
   if (std::in_range<int>(value))
-    set(row, column, static_cast<int>(value));
+    cells = isl_mat_set_element_si(cells, static_cast<int>(row), static_cast<int>(column),
+                                   static_cast<int>(value));
   else if (cells != nullptr)
     cells = isl_mat_set_element_val(cells, static_cast<int>(row), static_cast<int>(column),
                                     isl_val_int_from_si(isl_mat_get_ctx(cells), value));
 }
 
 void Assembler::Matrix::set(unsigned row, unsigned column, const Integer &value) {
+  markSet(row, column);
   if (cells != nullptr)
     cells = isl_mat_set_element_val(cells, static_cast<int>(row), static_cast<int>(column),
                                     toVal(isl_mat_get_ctx(cells), value));
 }
 
-void Assembler::Matrix::clear(isl_ctx *ctx, unsigned rows, unsigned columns) {
+void Assembler::Matrix::markSet(unsigned row, unsigned column) {
+  if (unset != 0)
+    unset &= ~(std::uint64_t{1} << ((row * width) + column));
+}
+
+/// isl's own way to rows of zeros makes a new matrix and allocates a word for each zero. That pays only for
+/// large matrices; a small one changes shape in place, and gets its zeros one by one.
+void Assembler::Matrix::reshape(isl_ctx *ctx, unsigned rows, unsigned columns) {
+  const bool small = std::uint64_t{rows} * columns < 64;
+  const unsigned kept = small ? rows : 0;
   if (cells == nullptr) {
-    // Some room to spare, so that the next disjuncts find their columns in place.
-    constexpr unsigned spare = 2;
-    cells = isl_mat_alloc(ctx, 0, width = columns + spare);
-  } else if (height > 0) {
-    cells = isl_mat_drop_rows(cells, 0, height);
+    constexpr unsigned spareColumns = 2;
+    cells = isl_mat_alloc(ctx, height = kept, width = columns + spareColumns);
   }
+  if (kept < height)
+    cells = isl_mat_drop_rows(cells, kept, height - kept);
   if (columns < width)
     cells = isl_mat_drop_cols(cells, columns, width - columns);
-  else if (columns > width)
-    cells = isl_mat_extend(cells, 0, columns);
-  if (rows > 0)
+  if (kept > height || columns > width)
+    cells = isl_mat_extend(cells, kept, columns);
+  if (!small)
     cells = isl_mat_add_zero_rows(cells, rows);
   height = rows;
   width = columns;
+  unset = (std::uint64_t{1} << (kept * columns)) - 1;
+}
+
+isl_mat *Assembler::Matrix::complete(isl_val *zero) {
+  for (; unset != 0; unset &= unset - 1) {
+    const unsigned cell = std::countr_zero(unset);
+    cells = isl_mat_set_element_val(cells, static_cast<int>(cell / width), static_cast<int>(cell % width),
+                                    isl_val_copy(zero));
+  }
+  return isl_mat_copy(cells);
 }
 
 Assembler::Assembler(const Context &context, std::span<const std::string> parameters)
@@ -63,6 +82,7 @@ Assembler::Assembler(const Set &like)
 }
 
 Assembler::~Assembler() {
+  isl_val_free(zero);
   isl_mat_free(equalities.cells);
   isl_mat_free(inequalities.cells);
   for (isl_space *shape : spaces)
@@ -85,16 +105,23 @@ isl_space *Assembler::space(int dimensions) {
 
 void Assembler::begin(int dimensions, unsigned existentials, unsigned equalityRows, unsigned inequalityRows) {
   openDimensions = dimensions;
+  constrained = equalityRows + inequalityRows > 0;
+  if (!constrained)
+    return;
+  if (zero == nullptr)
+    zero = isl_val_zero(context.raw());
   const unsigned columns = 1 + parameterCount + std::max(dimensions, 0) + existentials;
-  equalities.clear(context.raw(), equalityRows, columns);
-  inequalities.clear(context.raw(), inequalityRows, columns);
+  equalities.reshape(context.raw(), equalityRows, columns);
+  inequalities.reshape(context.raw(), inequalityRows, columns);
 }
 
 Assembler::Part Assembler::finish() {
   parts.push_back(nullptr);
-  parts.back() = isl_basic_set_from_constraint_matrices(space(openDimensions), isl_mat_copy(equalities.cells),
-                                                        isl_mat_copy(inequalities.cells), isl_dim_cst,
-                                                        isl_dim_param, isl_dim_set, isl_dim_div);
+  parts.back() =
+      constrained ? isl_basic_set_from_constraint_matrices(space(openDimensions), equalities.complete(zero),
+                                                           inequalities.complete(zero), isl_dim_cst,
+                                                           isl_dim_param, isl_dim_set, isl_dim_div)
+                  : isl_basic_set_universe(space(openDimensions));
   if (parts.back() == nullptr)
     abandonOnIslError(context.raw());
   return parts.size() - 1;
@@ -114,12 +141,7 @@ isl_set *Assembler::uniteSome(std::span<const Part> chosen) const {
 }
 
 Set Assembler::unite(int dimensions, std::span<const Part> chosen) {
-  return adopt(chosen.empty() ? isl_set_empty(space(dimensions)) : uniteSome(chosen));
-}
-
-Set Assembler::universe(int dimensions) { return adopt(isl_set_universe(space(dimensions))); }
-
-Set Assembler::adopt(isl_set *set) const {
+  isl_set *set = chosen.empty() ? isl_set_empty(space(dimensions)) : uniteSome(chosen);
   if (set == nullptr)
     abandonOnIslError(context.raw());
   return Set::adopt(set, context);

@@ -8,6 +8,7 @@
 struct isl_basic_set;
 struct isl_mat;
 struct isl_space;
+struct isl_val;
 
 namespace polydom {
 
@@ -21,16 +22,19 @@ public:
 
   class Matrix {
   public:
-    void set(unsigned row, unsigned column, int value);
     void set(unsigned row, unsigned column, long value);
     void set(unsigned row, unsigned column, const Integer &value);
 
   private:
     friend class Assembler;
-    void clear(isl_ctx *ctx, unsigned rows, unsigned columns);
+    void reshape(isl_ctx *ctx, unsigned rows, unsigned columns);
+    void markSet(unsigned row, unsigned column);
+    /// A new reference, in which the cells that were not set are `zero`.
+    isl_mat *complete(isl_val *zero);
 
     isl_mat *cells = nullptr; ///< Kept between disjuncts, since its numbers then keep their memory.
     unsigned height = 0, width = 0;
+    std::uint64_t unset = 0; ///< A bit for each cell of a small matrix that has no value yet.
   };
 
   Assembler(const Context &context, std::span<const std::string> parameters);
@@ -47,17 +51,17 @@ public:
 
   /// The parts must have that many dimensions, and may overlap.
   Set unite(int dimensions, std::span<const Part> chosen);
-  Set universe(int dimensions);
 
 private:
   /// A new reference.
   isl_space *space(int dimensions);
   isl_set *uniteSome(std::span<const Part> chosen) const;
-  Set adopt(isl_set *set) const;
 
   Context context;
   unsigned parameterCount;
   int openDimensions = noTuple;
+  bool constrained = false;
+  isl_val *zero = nullptr;
   std::vector<isl_space *> spaces; ///< By number of dimensions, from noTuple; null until needed.
   std::vector<isl_basic_set *> parts;
 };
