@@ -18,6 +18,7 @@ struct Listing {
 constexpr Listing listings[] = {
     {"domains", "Print the iterations in which each block runs", domainsVerb},
     {"check", "Check that what enters each loop leaves it", checkVerb},
+    {"simplify", "Print isl sets in a smaller form", simplifyVerb},
 };
 
 constexpr const char *exitStatuses = R"(Exit status:

@@ -61,5 +61,6 @@ public:
 
 std::unique_ptr<Verb> domainsVerb();
 std::unique_ptr<Verb> checkVerb();
+std::unique_ptr<Verb> simplifyVerb();
 
 } // namespace polydom::tool
