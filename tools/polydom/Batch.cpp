@@ -1,6 +1,7 @@
 #include "Batch.h"
 
 #include "Compiler.h"
+#include "IrFile.h"
 #include "Jobs.h"
 #include "Json.h"
 #include "Output.h"
@@ -117,7 +118,7 @@ private:
 
   Jobs open(const Source &source, Report &report) {
     if (!isSourceCode(source))
-      return planFor(source, IrModule::read(source.path), report);
+      return planFor(source, readIr(source.path, batch.limits.timeout), report);
     const Compiler compiler(source, batch.limits.timeout);
     if (!batch.asPollySees)
       return planFor(source, compiler.compile(), report);

@@ -1,4 +1,5 @@
 /// The polydom command: reads the command line and runs one verb. The only file that sees CLI11.
+#include "IrFile.h"
 #include "Output.h"
 #include "Verb.h"
 
@@ -11,11 +12,13 @@ namespace polydom::tool {
 namespace {
 
 struct Listing {
-  const char *name, *summary;
+  const char *name;
+  const char *summary; ///< Empty for a verb that the help leaves out.
   std::unique_ptr<Verb> (*make)();
 };
 
 constexpr Listing listings[] = {
+    {trialVerbName, "", trialVerb},
     {"domains", "Print the iterations in which each block runs", domainsVerb},
     {"check", "Check that what enters each loop leaves it", checkVerb},
     {"simplify", "Print isl sets in a smaller form", simplifyVerb},
@@ -40,7 +43,8 @@ Status runCommand(std::vector<std::string> arguments) {
   app.require_subcommand(0, 1);
   std::vector<std::tuple<CLI::App *, std::unique_ptr<Verb>, bool>> verbs;
   for (const Listing &listing : listings) {
-    CLI::App *command = app.add_subcommand(listing.name, listing.summary)->group("Verbs");
+    CLI::App *command =
+        app.add_subcommand(listing.name, listing.summary)->group(*listing.summary == 0 ? "" : "Verbs");
     std::unique_ptr<Verb> verb = listing.make();
     Options options(*command, afterDashes);
     verb->declare(options);

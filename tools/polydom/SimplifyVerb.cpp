@@ -11,12 +11,10 @@ namespace polydom::tool {
 namespace {
 
 constexpr std::size_t maxSetsBytes = std::size_t{256} << 20;
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF", blanks = " \t\r";
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF", blanks = " \t";
 
 /// Without the blanks and the `;` at its end.
-std::string_view trimmed(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(" \t\r;") + 1);
-}
+std::string_view trimmed(std::string_view text) { return text.substr(0, text.find_last_not_of(" \t;") + 1); }
 
 /// The set of a line, and its context if it has one. Only a tab after the set's end separates them.
 std::pair<std::string_view, std::string_view> fieldsOf(std::string_view line) {
@@ -47,8 +45,9 @@ public:
     Context::ofThisThread().setLimits(limits);
     Summary summary("set", "simplified");
     for (std::size_t number = 1; !text.empty() && summary.status() != Status::BadInput; ++number) {
-      const std::string_view line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(text.size(), line.size() + 1));
+      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      text.remove_prefix(line.size());
+      text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
       if (const std::size_t start = line.find_first_not_of(blanks); start != line.npos && line[start] != '#')
         summary.add({simplifyLine(line, number)});
     }

@@ -59,6 +59,7 @@ public:
   virtual Status run() = 0;
 };
 
+std::unique_ptr<Verb> trialVerb();
 std::unique_ptr<Verb> domainsVerb();
 std::unique_ptr<Verb> checkVerb();
 std::unique_ptr<Verb> simplifyVerb();

@@ -65,6 +65,22 @@ TEST_F(Batches, BadInputAndUsageNameTheCause) {
   }
 }
 
+TEST_F(Batches, DamagedBitcodeNeverCrashesTheCommand) {
+  const std::string source = write("f.c", "void f(int n, int *a) { while (n--) a[n] = 0; }");
+  const std::string bitcode =
+      run({llvmTool("clang"), "-g", "-O1", "-c", "-emit-llvm", source, "-o", "-"}).output;
+  Words arguments = {"domains", write("whole.bc", bitcode)};
+  for (std::size_t at = 8; at < bitcode.size(); at += 37) {
+    std::string damaged = bitcode;
+    damaged[at] ^= 4;
+    arguments.push_back(write(std::to_string(at) + ".bc", damaged));
+  }
+  const Finished finished = polydom(arguments);
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.output, HasSubstr("whole.bc: f\n"));
+  EXPECT_THAT(finished.errors, HasSubstr("LLVM's reader crashes on it"));
+}
+
 TEST_F(Batches, NothingToDoIsNoSuccess) {
   for (const auto &[verb, input] :
        {std::pair{"domains", ""}, {"check", "declare void @f()"}, {"simplify", "\n"}}) {
