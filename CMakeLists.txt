@@ -15,6 +15,7 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
+include(cmake/PolydomPlugin.cmake)
 
 find_package(ISL REQUIRED)
 find_package(fmt 9 REQUIRED)

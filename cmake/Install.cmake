@@ -21,7 +21,7 @@ install(DIRECTORY docs TYPE DOC)
 configure_file(cmake/polydomConfig.cmake.in polydomConfig.cmake @ONLY)
 write_basic_package_version_file(polydomConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/polydomConfig.cmake ${PROJECT_BINARY_DIR}/polydomConfigVersion.cmake
-              cmake/FindISL.cmake DESTINATION ${config})
+              cmake/FindISL.cmake cmake/PolydomPlugin.cmake DESTINATION ${config})
 
 file(RELATIVE_PATH pcToIncludes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/polydom.pc.in polydom.pc @ONLY)

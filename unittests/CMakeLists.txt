@@ -30,4 +30,7 @@ if(TARGET test-command)
 endif()
 if(TARGET test-plugin AND TARGET PolydomPlugin)
   add_dependencies(test-plugin PolydomPlugin)
+  if(POLYDOM_SANITIZE) # opt and clang lack the sanitizers' run-time library.
+    set_tests_properties(plugin PROPERTIES DISABLED ON)
+  endif()
 endif()
