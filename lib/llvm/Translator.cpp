@@ -12,9 +12,6 @@
 namespace polydom {
 namespace {
 
-/// Constant expressions that nest deeper are opaque.
-constexpr unsigned maxConstantDepth = 32;
-
 SourceLocation locate(const llvm::DILocation *place) {
   if (!place || place->getLine() == 0)
     return {};
@@ -318,7 +315,7 @@ ValueId Translator::integer(const llvm::Value *value) {
   return integers[value];
 }
 
-/// Constant expressions are computed in the entry block.
+/// Constant expressions are computed in the entry block, operands first.
 void Translator::translateConstant(const llvm::Constant &constant) {
   if (llvm::isa<llvm::ConstantPointerNull>(constant))
     return define(constant, this->constant(bitsOf(constant.getType())));
@@ -327,13 +324,22 @@ void Translator::translateConstant(const llvm::Constant &constant) {
     leaf(constant, llvm::isa<llvm::UndefValue>(constant) ? undefined : Op::Argument);
     return;
   }
+  const auto isPending = [&](const llvm::Value *value) {
+    return llvm::isa<llvm::ConstantExpr>(value) && value->getType()->isIntOrPtrTy() &&
+           !integers.contains(value) && !pointers.contains(value);
+  };
   const BlockId outerBlock = std::exchange(block, 0);
-  const llvm::Value *outer = std::exchange(current, &constant);
-  if (++constantDepth > maxConstantDepth)
-    define(constant, opaque(constant));
-  else
-    translateOperation(constant);
-  --constantDepth;
+  const llvm::Value *outer = current;
+  for (std::vector<const llvm::User *> work{&constant}; !work.empty();) {
+    const llvm::User *next = work.back();
+    if (const auto *operand = llvm::find_if(next->operands(), isPending); operand != next->op_end()) {
+      work.push_back(llvm::cast<llvm::User>(*operand));
+      continue;
+    }
+    current = next;
+    translateOperation(*next);
+    work.pop_back();
+  }
   block = outerBlock;
   current = outer;
 }

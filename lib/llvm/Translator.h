@@ -121,7 +121,6 @@ private:
   std::shared_ptr<Clobbers> clobbers;
   BlockId block = 0;
   const llvm::Value *current = nullptr;
-  unsigned constantDepth = 0;
 };
 
 } // namespace polydom

@@ -40,7 +40,8 @@ public:
 
   /// The input as LLVM's own tools can read it: without a byte-order mark.
   std::string_view contents() const;
-  /// Lends out the function, while no other thread uses the module. See Translate.h.
+  /// Lends out the function, while no other thread uses the module. A Translation of it holds handles
+  /// into the module, so with several threads it must not outlive the call.
   void withFunction(std::size_t index, const std::function<void(::llvm::Function &)> &use) const;
 
 private:
