@@ -5,9 +5,9 @@
 ///   analysis.run();
 ///   const rows::Union body = analysis.domain(block).instances();
 ///
-/// Sets of instances are over the symbols and the counters of the region's loops around their block. The model
-/// goes on past an event as if nothing had happened. So in each execution the first event is real and later
-/// ones need not be, and domains are right for the executions without any event.
+/// Sets of instances are over the symbols and the counters of the region's loops around their block. The
+/// model goes on past an event as if nothing had happened. So in each execution the first event is real and
+/// later ones need not be, and domains are right for the executions without any event.
 #pragma once
 
 #include "domains/Cells.h"
@@ -44,6 +44,8 @@ struct Event {
   bool sure = true;
   /// A call that may not return can come first.
   bool afterCall = false;
+  /// The event is that the loop of this header is never left.
+  bool neverLeft = false;
 
   /// Given that calls return.
   bool exact() const { return doubt == 0; }
@@ -76,9 +78,15 @@ public:
   const rows::Union &symbolsOf(const Event &event);
   /// The entries into the loop that may never leave it, with no undefined behaviour that is sure to come
   /// first. Over all loops, and if all is exact, these are just the executions that never end.
-  rows::Union endless(LoopId loop);
+  rows::Union endless(LoopId loop) {
+    return space.program.loop(loop).mustEnd ? rows::Union() : unending(loop);
+  }
+  /// Likewise, even if it is undefined for this loop not to end.
+  rows::Union unending(LoopId loop);
   /// `entries` of the loop, less those for which `event` is sure to happen inside it unless it is left first.
   rows::Union withoutEventInside(LoopId loop, rows::Union entries, const Event &event);
+  /// Whether the event is undefined behaviour, given that nothing wraps unseen.
+  bool isUndefined(const Event &event) const;
   /// The events in the blocks of a loop.
   std::span<const Event> eventsIn(LoopId loop) const;
 
@@ -93,10 +101,12 @@ private:
   using Shared = std::shared_ptr<const Domain>;
   Shared arrivals(BlockId block);
   Shared arrivalsFrom(BlockId source, LoopId level) const;
+  Shared arrivalsOver(BlockId from, BlockId to);
   BlockId liftTo(LoopId level, BlockId block) const;
   bool alwaysReaches(BlockId from, BlockId via, BlockId block) const;
   Shared enterLoop(LoopId loop, const Shared &entry);
   const rows::Union *lastIteration(LoopId loop);
+  rows::Union withoutEarlier(LoopId loop, const rows::Union &entries, const Event &event);
   void tidy(Domain &domain, BlockId block, rows::Effort effort);
 
   Workspace &space;
@@ -107,6 +117,7 @@ private:
   std::vector<Shared> domains, entries;
   std::map<LoopId, LoopDomain> loops;
   std::map<LoopId, std::optional<rows::Union>> lastIterations;
+  unsigned nesting = 0; ///< Of calls of lastIteration.
   std::vector<Event> found;
   std::map<const Event *, rows::Union> projections;
 };

@@ -2,6 +2,7 @@
 /// keeps what its solver has learnt.
 #pragma once
 
+#include "domains/Scope.h"
 #include "domains/Workspace.h"
 #include "simplify/Reduce.h"
 #include "simplify/Solver.h"
@@ -31,7 +32,7 @@ class Cutter {
 public:
   /// The last iteration of a loop, over its counter and those around it; null if it is not known exactly.
   using LastIteration = std::function<const rows::Union *(LoopId)>;
-  Cutter(Workspace &space, const class Scope &scope, LastIteration last)
+  Cutter(Workspace &space, const Scope &scope, LastIteration last)
       : space(space), scope(scope), last(std::move(last)) {}
 
   struct Cut {

@@ -6,9 +6,7 @@
 #pragma once
 
 #include "domains/Machine.h"
-#include "domains/Scope.h"
-
-#include <deque>
+#include "domains/Paths.h"
 
 namespace polydom::domains {
 
@@ -38,10 +36,6 @@ public:
   Formula truth(ValueId id) { return operations.truth(value(id)); }
   Machine &machine() { return operations; }
 
-  struct Edge {
-    BlockId target;
-    Formula taken;
-  };
   /// The different successors of a block, in or before the region, by their ids, each with the condition for
   /// going there.
   std::span<const Edge> edges(BlockId block);
@@ -51,33 +45,35 @@ public:
 
   /// With exact arithmetic, if a wrapping variable of the loop decides control flow: a number of iterations
   /// after which all such variables repeat, or are poison. Otherwise infinite.
-  rows::Int exitPeriod(LoopId loop) const;
+  rows::Int exitPeriod(LoopId loop) { return period(loop, true); }
   /// Likewise for all the variables of the loop.
-  rows::Int statePeriod(LoopId loop) const;
+  rows::Int statePeriod(LoopId loop) { return period(loop, false); }
 
 private:
-  const Symbolic *known(ValueId id) const { return slots[id] == none ? nullptr : &values[slots[id]]; }
   void remember(ValueId id, const Symbolic &symbolic);
-  bool isExact(ValueId id) const;
-  bool followsPhi(const Value &phi) const;
+  bool isExact(ValueId id) const { return exact || !scope.decidesControl(id); }
+  bool isHeaderPhi(const Value &value) const;
+  bool isFollowed(ValueId id) const;
+  bool mayBePoison(ValueId id) const;
+  Symbolic argument(ValueId id);
   void pushOperands(ValueId id);
   Symbolic compute(ValueId id);
   Symbolic opaque(ValueId id, Symbolic symbolic);
   Symbolic merge(ValueId phi);
   Symbolic induction(ValueId phi);
   void addChainHazards(ValueId phi, const Recurrence &recurrence, Symbolic &symbolic);
-  rows::Int period(LoopId loop, bool controlOnly) const;
-  std::vector<Edge> switchEdges(const BasicBlock &block);
+  std::optional<Recurrence> recurrence(ValueId phi);
+  rows::Int period(LoopId loop, bool controlOnly);
 
   Workspace &space;
   const Program &program;
   Scope &scope;
   bool exact, outerCounters;
   Machine operations;
-  std::vector<std::uint32_t> slots;
-  std::pmr::deque<Symbolic> values;
+  std::vector<const Symbolic *> values;
   std::vector<ValueId> pending;
   std::vector<std::span<const Edge>> edgesOf;
+  std::vector<std::optional<Formula>> leaving;
 };
 
 } // namespace polydom::domains

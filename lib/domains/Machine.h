@@ -1,6 +1,7 @@
-/// Machine operations on piecewise affine values: their results, when they give poison, and when they wrap.
+/// Machine integers as piecewise affine values: their signed and unsigned readings, poison and wraps.
 #pragma once
 
+#include "domains/Recurrence.h"
 #include "domains/Workspace.h"
 
 namespace polydom::domains {
@@ -16,16 +17,21 @@ struct Symbolic {
   Formula wraps;
 };
 
+inline Symbolic symbolicConstant(rows::Int number) { return {Piecewise::constant(number), {number, number}}; }
+/// The unsigned values of a width.
+rows::Interval unsignedRange(unsigned bits);
+
 class Machine {
 public:
   explicit Machine(Workspace &space) : space(space), logic(space.logic), arithmetic(space.arithmetic) {}
 
-  /// The result of an operation other than a phi, from its operands. It is unknown where it is not
-  /// supported. Unless `exact`, an operation that may wrap is computed over the integers, and sets `wraps`.
-  Symbolic apply(ValueId id, std::span<const Symbolic *const> operands, bool exact);
+  Workspace &workspace() const { return space; }
+
+  /// a + factor * b over the integers, without the hazards of either.
+  Symbolic sum(const Symbolic &a, const Symbolic &b, rows::Int factor = 1);
   Symbolic select(Formula condition, const Symbolic &a, const Symbolic &b);
-  /// start + step * counter, with the flags that `increment`, if not `none`, keeps in every iteration.
-  Symbolic progression(ValueId phi, const Symbolic &start, const struct Recurrence &recurrence, bool exact);
+  /// start + step * counter, for a value in a loop header.
+  Symbolic progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence, bool exact);
 
   /// The same value, in the range of the type read as signed or as unsigned.
   Symbolic asSigned(const Symbolic &a, unsigned bits) { return reduce(a, bits, typeRange(bits).lo); }
@@ -34,7 +40,11 @@ public:
   Formula truth(const Symbolic &a) { return arithmetic.within(asSigned(a, 1).value, {.hi = -1}); }
   Formula compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits);
   /// Whether the value, as it stands, lies outside the interval.
-  Formula outside(const Symbolic &a, const rows::Interval &interval, Formula ifUnknown = Formula::unknown());
+  Formula outside(const Symbolic &a, const rows::Interval &interval);
+
+  /// Narrows the value to the interval: outside it the value is poison, or has wrapped, by fault of `cause`.
+  void poisonOutside(Symbolic &a, const rows::Interval &interval, ValueId cause);
+  void wrapsOutside(Symbolic &a, const rows::Interval &interval, ValueId cause);
 
   /// Tells that the loop's counter rarely passes `count`. Wraps up to there become cases, which are cheaper
   /// than the remainders that serve beyond.
@@ -46,9 +56,9 @@ public:
   ValueId causeOf(Formula hazard) const;
 
 private:
-  friend class Operation;
   Symbolic reduce(const Symbolic &a, unsigned bits, rows::Int least);
-  Piecewise reduceLeaf(const rows::Affine &leaf, const rows::Interval &range, rows::Int least, rows::Int modulus);
+  Piecewise reduceLeaf(const rows::Affine &leaf, const rows::Interval &range, rows::Int least,
+                       rows::Int modulus);
   rows::Interval expectedRange(const rows::Affine &leaf) const;
   Formula chooseHazard(Formula condition, Formula a, Formula b);
 

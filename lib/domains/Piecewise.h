@@ -51,8 +51,7 @@ public:
   Piecewise add(const Piecewise &a, const Piecewise &b, rows::Int factor = 1);
   Piecewise scale(const Piecewise &a, rows::Int factor) { return add(Piecewise::constant(0), a, factor); }
   Piecewise floorDiv(const Piecewise &a, rows::Int divisor);
-  /// Whether the value lies in the interval; `ifUnknown` where it is unknown.
-  Formula within(const Piecewise &a, const rows::Interval &interval, Formula ifUnknown = Formula::unknown());
+  Formula within(const Piecewise &a, const rows::Interval &interval);
 
   /// How a function orders its results: a monotone one commutes with minima and maxima.
   enum class Slope : std::uint8_t { Rising, Falling, Mixed };

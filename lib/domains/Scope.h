@@ -35,7 +35,9 @@ public:
   /// Likewise after the whole loop, in one iteration of the loop around it.
   BlockId joinAfterLoop(LoopId loop) const { return facts[whole.loop(loop).header].loopJoin; }
   /// The next such join on the level of the block itself, where a header stands for its whole loop.
-  BlockId joinOnLevel(BlockId block) const { return isHeader(block) ? facts[block].loopJoin : facts[block].join; }
+  BlockId joinOnLevel(BlockId block) const {
+    return isHeader(block) ? facts[block].loopJoin : facts[block].join;
+  }
   /// Orders joins: blocks by position, then `nextIteration`, then `none`.
   std::uint32_t rank(BlockId join) const { return join >= nextIteration ? join : whole.position(join); }
 

@@ -1,0 +1,240 @@
+#include "domains/Analysis.h"
+
+#include "domains/Events.h"
+#include "domains/Iterations.h"
+#include "simplify/Eliminate.h"
+
+#include <array>
+
+namespace polydom::domains {
+
+using rows::Effort;
+using rows::Piece;
+using rows::Union;
+
+namespace {
+
+/// An upper bound with more cells than this gives way to a coarser one.
+constexpr std::size_t mostLooseCells = 24;
+/// How many loops may wait for one another's last iterations.
+constexpr unsigned mostNesting = 64;
+
+/// One piece around all the cells, from the forms that each of them bounds.
+Piece plainHull(rows::Table &table, const Cells &cells) {
+  Piece around;
+  for (const rows::Bound &bound : cells.front()->piece.bounds()) {
+    rows::Interval interval = bound.interval;
+    for (const std::shared_ptr<Cell> &cell : cells) {
+      const rows::Bound *parallel = cell->piece.find(bound.form);
+      interval = hull(interval, parallel != nullptr ? parallel->interval : rows::Interval());
+    }
+    static_cast<void>(around.add(table.bound({bound.form}, interval)));
+  }
+  return around;
+}
+
+} // namespace
+
+Union Domain::instances() const {
+  Union set;
+  for (const std::shared_ptr<Cell> &cell : cells)
+    if (!cell->endless)
+      set.push_back(cell->piece);
+  return set;
+}
+
+Analysis::Analysis(Workspace &space, const Settings &settings)
+    : space(space), exact(settings.exact), complete(settings.complete),
+      region(space.program, settings.region, settings.assumedFixed), values(space, region, settings),
+      cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }) {}
+
+std::vector<rows::Var> Analysis::counters(BlockId block) const {
+  std::vector<rows::Var> vars = region.loopsAround(block);
+  for (rows::Var &var : vars)
+    var = space.symbols.counter(var);
+  return vars;
+}
+
+Union Analysis::project(const Union &set, LoopId inner, LoopId outer) {
+  std::vector<rows::Var> vars;
+  for (; inner != outer; inner = region.parentOf(inner))
+    vars.push_back(space.symbols.counter(inner));
+  return vars.empty() ? set : rows::eliminate(space.table, set, vars);
+}
+
+void Analysis::run(const Union &context) {
+  const std::span<const BlockId> blocks = region.blocks();
+  domains.assign(blocks.size(), nullptr);
+  entries.assign(blocks.size(), nullptr);
+  loops.clear();
+  lastIterations.clear();
+  found.clear();
+  projections.clear();
+  EventFinder finder(*this, found);
+  for (std::uint32_t index = 0; index < blocks.size(); ++index) {
+    const BlockId block = blocks[index];
+    domains[index] = index == 0 ? std::make_shared<Domain>(Domain{toCells(context)}) : arrivals(block);
+    if (region.isHeader(block)) {
+      const LoopId id = region.loopOf(block);
+      entries[index] = domains[index];
+      domains[index] = enterLoop(id, entries[index]);
+      if (const LoopDomain &made = loops.at(id); !made.infinite.empty()) {
+        const Reason reason = exact && space.program.loop(id).mustEnd ? Reason::Undefined : Reason::Infinite;
+        found.push_back({reason, block, none, made.infinite, domains[index]->doubt, made.exact,
+                         finder.followsCall(block), true});
+      }
+    }
+    finder.scan(block);
+  }
+}
+
+/// The block itself if it lies directly in `level`, or else the header of the loop on that level that holds
+/// it.
+BlockId Analysis::liftTo(LoopId level, BlockId block) const {
+  for (LoopId loop = region.loopOf(block); loop != level; loop = region.parentOf(loop))
+    block = space.program.loop(loop).header;
+  return block;
+}
+
+/// Whether every path from `from` reaches `block` in the same iteration. Those from `via` are known to.
+bool Analysis::alwaysReaches(BlockId from, BlockId via, BlockId block) const {
+  const bool ownHeader = region.isHeader(from) && region.loopOf(from) == region.levelOf(block);
+  BlockId join = ownHeader ? region.joinAfter(from) : region.joinOnLevel(from);
+  while (join != via && region.rank(join) < region.rank(block))
+    join = region.joinOnLevel(join);
+  return join == via || join == block;
+}
+
+Analysis::Shared Analysis::arrivalsFrom(BlockId source, LoopId level) const {
+  const std::uint32_t index = region.indexOf(source);
+  return region.loopOf(source) == level ? domains[index] : entries[index];
+}
+
+Analysis::Shared Analysis::arrivalsOver(BlockId from, BlockId to) {
+  const Shared &before = domains[region.indexOf(from)];
+  const LoopId inner = region.loopOf(from), level = region.levelOf(to);
+  Cutter::Cut taken = cutter.cut(before->cells, values.edge(from, to), inner);
+  const Doubt doubt = taken.cells.empty() ? 0
+                      : taken.exact       ? before->doubt
+                                          : space.program.position(from) + 1;
+  if (inner == level && taken.cells == before->cells && doubt == before->doubt)
+    return before;
+  Domain domain{.doubt = doubt};
+  if (inner == level)
+    domain.cells = std::move(taken.cells);
+  else
+    for (const std::shared_ptr<Cell> &cell : taken.cells)
+      std::ranges::move(toCells(project({cell->piece}, inner, level), cell->endless),
+                        std::back_inserter(domain.cells));
+  if (inner != level || domain.cells.size() > before->cells.size() + 1)
+    tidy(domain, from, Effort::Full);
+  return std::make_shared<Domain>(std::move(domain));
+}
+
+/// A block that always follows another runs whenever that one does, as loops in between either end or are
+/// excluded. So each way in is traced back as far as that holds, and most blocks share a dominator's domain.
+Analysis::Shared Analysis::arrivals(BlockId block) {
+  const Program &program = space.program;
+  const LoopId level = region.levelOf(block);
+  if (const BlockId anchor = liftTo(level, program.dominator(block)); alwaysReaches(anchor, block, block))
+    return arrivalsFrom(anchor, level);
+
+  std::vector<Shared> ways;
+  std::vector<BlockId> sources;
+  for (const BlockId from : program.predecessors(block)) {
+    if (program.position(from) >= program.position(block))
+      continue;
+    BlockId source = block;
+    for (BlockId up = liftTo(level, from); alwaysReaches(up, source, block);
+         up = liftTo(level, program.dominator(up)))
+      source = up;
+    if (source == block)
+      ways.push_back(arrivalsOver(from, block));
+    else
+      sources.push_back(source);
+  }
+  std::ranges::sort(sources);
+  sources.erase(std::ranges::unique(sources).begin(), sources.end());
+  for (const BlockId source : sources)
+    ways.push_back(arrivalsFrom(source, level));
+  if (ways.size() == 1)
+    return ways.front();
+  Domain domain;
+  for (const Shared &way : ways) {
+    domain.cells.insert(domain.cells.end(), way->cells.begin(), way->cells.end());
+    domain.doubt = std::max(domain.doubt, way->doubt);
+  }
+  tidy(domain, block, Effort::Full);
+  return std::make_shared<Domain>(std::move(domain));
+}
+
+void Analysis::tidy(Domain &domain, BlockId block, Effort effort) {
+  if (!domain.exact() && domain.cells.size() > mostLooseCells) {
+    coalesce(space.table, domain.cells, Effort::Plain);
+    if (domain.cells.size() > mostLooseCells)
+      domain = {toCells({plainHull(space.table, domain.cells)}), space.program.position(block) + 1};
+  }
+  coalesce(space.table, domain.cells, effort);
+}
+
+Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
+  const BlockId header = space.program.loop(id).header;
+  Cells entering = entry->cells;
+  if (!complete)
+    std::erase_if(entering, [](const std::shared_ptr<Cell> &cell) { return cell->endless; });
+  Cutter::Cut started =
+      startedIterations(space, cutter, id, entering, values.leaves(id), values.exitPeriod(id));
+
+  LoopDomain made{.entry = *entry, .exact = started.exact};
+  const std::array counter{space.symbols.counter(id)};
+  std::optional<rows::Bound> horizon;
+  for (std::shared_ptr<Cell> &cell : started.cells) {
+    if (!isUnbounded(space.table, cell->piece, counter[0]))
+      continue;
+    std::ranges::move(rows::eliminate(space.table, cell->piece, counter), std::back_inserter(made.infinite));
+    if (!started.exact)
+      continue;
+    // Within one period all poison has arisen, and within another every state has been seen with it.
+    if (!horizon)
+      horizon = space.table.bound(space.counter(id), {.hi = values.statePeriod(id) * 2});
+    Piece piece = cell->piece;
+    cell = piece.add(*horizon) ? toCells({std::move(piece)}, true).front() : nullptr;
+  }
+  std::erase(started.cells, nullptr);
+  if (made.infinite.size() > 1)
+    rows::coalesce(space.table, made.infinite, Effort::Full);
+  loops.emplace(id, std::move(made));
+
+  Domain domain{std::move(started.cells), started.exact ? entry->doubt : space.program.position(header) + 1};
+  tidy(domain, header, domain.cells.size() > 2 ? Effort::Full : Effort::Plain);
+  return std::make_shared<Domain>(std::move(domain));
+}
+
+const Union *Analysis::lastIteration(LoopId id) {
+  auto known = lastIterations.find(id);
+  if (known == lastIterations.end()) {
+    if (nesting >= mostNesting)
+      return nullptr;
+    ++nesting;
+    // The exit of a loop around this one may ask before this one's entries are known. Then any entry counts.
+    const BlockId header = space.program.loop(id).header;
+    const bool built = loops.contains(id) && domain(header).doubt <= space.program.position(header);
+    const Formula leaves = values.leaves(id);
+    const Cutter::Cut started =
+        built ? Cutter::Cut{domain(header).cells, true}
+              : startedIterations(space, cutter, id, toCells({Piece()}), leaves, values.exitPeriod(id));
+    std::optional<Union> last;
+    if (const Cutter::Cut leaving =
+            started.exact ? cutter.cut(started.cells, leaves, id) : Cutter::Cut{{}, false};
+        leaving.exact) {
+      last = toUnion(leaving.cells);
+      rows::coalesce(space.table, *last, Effort::Full);
+    }
+    --nesting;
+    known = lastIterations.emplace(id, std::move(last)).first;
+  }
+  const std::optional<Union> &last = known->second;
+  return last ? &*last : nullptr;
+}
+
+} // namespace polydom::domains

@@ -1,0 +1,94 @@
+// The members of Analysis that put events in order, to tell which executions really never end.
+#include "domains/Analysis.h"
+#include "domains/Iterations.h"
+#include "simplify/Algebra.h"
+
+namespace polydom::domains {
+
+using rows::Union;
+
+const Union &Analysis::symbolsOf(const Event &event) {
+  auto known = projections.find(&event);
+  if (known == projections.end()) {
+    Union set = project(event.instances, region.loopOf(event.block), none);
+    if (set.size() > 1)
+      rows::coalesce(space.table, set, set.size() > 2 ? rows::Effort::Full : rows::Effort::Plain);
+    known = projections.emplace(&event, std::move(set)).first;
+  }
+  return known->second;
+}
+
+bool Analysis::isUndefined(const Event &event) const {
+  return event.reason == Reason::Undefined ||
+         (event.reason == Reason::Infinite && space.program.loop(region.loopOf(event.block)).mustEnd);
+}
+
+std::span<const Event> Analysis::eventsIn(LoopId id) const {
+  const auto position = [&](const Event &event) { return space.program.position(event.block); };
+  return {std::ranges::lower_bound(found, space.program.loop(id).begin, {}, position),
+          std::ranges::lower_bound(found, space.program.loop(id).end, {}, position)};
+}
+
+Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event) {
+  const Program &program = space.program;
+  const Loop &loop = program.loop(id);
+  const LoopId inner = region.loopOf(event.block);
+  // Either all doubt is about entering the loop, or the block runs in every iteration that does not leave.
+  const bool certain = event.doubt <= loop.begin ||
+                       (event.sure && inner == id && std::ranges::all_of(loop.latches, [&](BlockId latch) {
+                          return program.dominates(event.block, latch);
+                        }));
+  if (!certain || entries.empty())
+    return entries;
+  const LoopId outer = region.parentOf(id);
+  if (outer == none)
+    return rows::subtract(space.table, std::move(entries), symbolsOf(event));
+  return rows::subtract(space.table, std::move(entries),
+                        project(rows::intersect(space.table, event.instances, entries), inner, outer));
+}
+
+/// Takes away the entries that come after an instance of the event: in a later iteration of a loop around
+/// both, or further on in the same iteration of them all. Should that instance not be real, an even earlier
+/// event is.
+Union Analysis::withoutEarlier(LoopId id, const Union &entries, const Event &event) {
+  const Program &program = space.program;
+  LoopId common = region.parentOf(id);
+  while (common != none && !program.contains(common, event.block))
+    common = region.parentOf(common);
+  const bool sameIteration = program.position(event.block) < program.loop(id).begin;
+  if (common == none)
+    return sameIteration ? rows::subtract(space.table, entries, symbolsOf(event)) : entries;
+  const Union candidates = project(entries, region.parentOf(id), none);
+  Union instances =
+      project(rows::intersect(space.table, event.instances, candidates), region.loopOf(event.block), common);
+  Union left = sameIteration ? rows::subtract(space.table, entries, instances) : entries;
+  for (; common != none && !left.empty() && !instances.empty(); common = region.parentOf(common)) {
+    left = rows::subtract(space.table, std::move(left), laterIterations(space, instances, common));
+    instances = project(instances, common, region.parentOf(common));
+  }
+  return left;
+}
+
+Union Analysis::unending(LoopId id) {
+  const auto counts = [&](const Event &event) {
+    return isUndefined(event) && !(event.neverLeft && event.block == space.program.loop(id).header);
+  };
+  Union left = loop(id).infinite;
+  std::size_t tidySize = left.size();
+  const auto keep = [&](Union rest) {
+    left = std::move(rest);
+    if (left.size() > tidySize + 1) {
+      rows::coalesce(space.table, left, rows::Effort::Full);
+      tidySize = left.size();
+    }
+  };
+  for (const Event &event : eventsIn(id))
+    if (counts(event))
+      keep(withoutEventInside(id, std::move(left), event));
+  for (auto event = found.begin(); event != found.end() && !left.empty(); ++event)
+    if (counts(*event) && event->exact())
+      keep(withoutEarlier(id, left, *event));
+  return left;
+}
+
+} // namespace polydom::domains

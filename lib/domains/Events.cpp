@@ -1,0 +1,135 @@
+#include "domains/Events.h"
+
+namespace polydom::domains {
+
+EventFinder::EventFinder(Analysis &analysis, std::vector<Event> &found)
+    : analysis(analysis), program(analysis.workspace().program), scope(analysis.scope()),
+      values(analysis.evaluator()), logic(analysis.workspace().logic), found(found) {
+  findCalls();
+}
+
+void EventFinder::findCalls() {
+  const auto calls = [&](BlockId block) {
+    return std::ranges::any_of(program.block(block).instructions,
+                               [&](ValueId id) { return program.value(id).flags.mayNotReturn; });
+  };
+  std::vector<BlockId> reached;
+  std::ranges::copy_if(scope.blocks(), std::back_inserter(reached), calls);
+  if (reached.empty())
+    return;
+  callBefore.resize(scope.blocks().size());
+  while (!reached.empty()) {
+    const BlockId block = reached.back();
+    reached.pop_back();
+    for (const BlockId next : program.block(block).successors)
+      if (scope.contains(next) && !callBefore[scope.indexOf(next)]) {
+        callBefore[scope.indexOf(next)] = true;
+        reached.push_back(next);
+      }
+  }
+}
+
+void EventFinder::scan(BlockId id) {
+  if (analysis.domain(id).cells.empty())
+    return;
+  current = id;
+  afterCall = followsCall(id);
+  const BasicBlock &block = program.block(id);
+  for (const ValueId next : block.instructions)
+    instruction(next);
+  if (block.terminator == Terminator::Unreachable)
+    record(Formula::constant(true), Reason::Undefined, none);
+  else if (block.condition != none)
+    use(block.condition, block.condition, true);
+}
+
+void EventFinder::instruction(ValueId id) {
+  const Value &value = program.value(id);
+  Machine &machine = values.machine();
+  const auto equals = [&](std::size_t index, rows::Int number) {
+    return machine.compare(Predicate::Eq, values.value(value.operands[index]), symbolicConstant(number),
+                           value.bits);
+  };
+  switch (value.op) {
+  case Op::Load:
+  case Op::Store:
+    use(value.operands[0], id, false);
+    use(value.operands[1], id, false);
+    break;
+  case Op::Use:
+    for (const ValueId operand : value.operands)
+      use(operand, id, false);
+    break;
+  case Op::Assume:
+    use(value.operands[0], id, true);
+    check(!values.truth(value.operands[0]), Reason::Undefined, id);
+    break;
+  case Op::SDiv:
+  case Op::SRem:
+    if (const Formula negates = value.bits == unbounded ? Formula() : equals(1, -1); !negates.isFalse()) {
+      check(logic.both(negates, values.value(value.operands[0]).wraps), Reason::Wraps, id);
+      // A dividend that is poison has no value, so it may be the least one or not.
+      const Formula poison = values.value(value.operands[0]).poison;
+      check(
+          logic.both(negates, logic.choose(poison, Formula::unknown(), equals(0, typeRange(value.bits).lo))),
+          Reason::Undefined, id);
+    }
+    [[fallthrough]];
+  case Op::UDiv:
+  case Op::URem:
+    use(value.operands[1], id, true);
+    check(equals(1, 0), Reason::Undefined, id);
+    break;
+  case Op::Call:
+    afterCall |= value.flags.mayNotReturn;
+    break;
+  default:
+    break;
+  }
+}
+
+/// Poison is undefined here. A wrap matters if the value `decides` something, or if its poison rests on it.
+void EventFinder::use(ValueId id, ValueId user, bool decides) {
+  const Value &value = program.value(id);
+  if (value.op == Op::Constant ||
+      (value.operands.empty() && value.op != Op::Poison && !value.range && !decides) ||
+      (value.op == Op::Load && !value.range))
+    return;
+  const Symbolic &symbolic = values.value(id);
+  check(symbolic.poison, Reason::Undefined, user);
+  check(symbolic.wraps, Reason::Wraps, user);
+}
+
+/// Splits the hazard into its disjuncts. One that was checked in a dominator has no new instance here.
+void EventFinder::check(Formula hazard, Reason reason, ValueId cause) {
+  if (hazard.isFalse())
+    return;
+  pending.assign(1, hazard);
+  while (!pending.empty()) {
+    const Formula next = pending.back();
+    pending.pop_back();
+    const std::size_t slot = 2 * std::size_t{next.index()} + (reason == Reason::Wraps ? 1 : 0);
+    if (slot >= checkedIn.size())
+      checkedIn.resize(4 * logic.size(), none);
+    if (checkedIn[slot] != none && program.dominates(checkedIn[slot], current))
+      continue;
+    checkedIn[slot] = current;
+    if (logic.isConjunction(!next)) {
+      pending.insert(pending.end(), {!logic.node(next).b, !logic.node(next).a});
+    } else {
+      const ValueId blamed = values.machine().causeOf(next);
+      record(next, reason, blamed != none ? blamed : cause);
+    }
+  }
+}
+
+void EventFinder::record(Formula hazard, Reason reason, ValueId cause) {
+  const Domain &domain = analysis.domain(current);
+  const Cutter::Cut hit = analysis.cut(domain.cells, hazard, scope.loopOf(current));
+  if (hit.cells.empty())
+    return;
+  const Doubt doubt = hit.exact ? domain.doubt : program.position(current) + 1;
+  found.push_back({reason, current, cause, toUnion(hit.cells), doubt, hit.exact, afterCall});
+}
+
+} // namespace polydom::domains

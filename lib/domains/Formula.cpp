@@ -1,0 +1,145 @@
+#include "domains/Formula.h"
+
+#include <algorithm>
+
+namespace polydom::domains {
+
+using rows::Bound;
+using rows::Int;
+
+namespace {
+/// Formulas are walked recursively by alternation, so deeper ones are given up as unknown.
+constexpr unsigned maxDepth = 600;
+} // namespace
+
+Logic::Logic(rows::Table &table, const Symbols &symbols, std::pmr::memory_resource &memory)
+    : table(table), symbols(symbols), interned(29, &memory) {
+  nodes.reserve(12);
+  nodes.push_back({});
+  nodes.push_back({.kind = Kind::Unknown, .hasUnknown = true});
+}
+
+std::size_t Logic::Hash::operator()(const Node &node) const {
+  constexpr std::size_t factor = 0x9E3779B97F4A7C15;
+  if (node.kind != Kind::Atom)
+    return (node.a.index() * factor + node.b.index()) * factor + node.c.index();
+  return node.atom.form->id * factor + node.atom.interval.lo.hash();
+}
+
+bool Logic::Same::operator()(const Node &x, const Node &y) const {
+  return x.kind == y.kind &&
+         (x.kind == Kind::Atom ? x.atom == y.atom : x.a == y.a && x.b == y.b && x.c == y.c);
+}
+
+Formula Logic::intern(const Node &node) {
+  table.budget().spend(4);
+  const auto [place, added] = interned.try_emplace(node, static_cast<std::uint32_t>(nodes.size()));
+  if (added)
+    nodes.push_back(node);
+  return {place->second, false};
+}
+
+Formula Logic::atom(const Bound &bound) {
+  if (bound.form == nullptr)
+    return Formula::constant(bound.isTrue());
+  const bool flipped = !bound.interval.lo.isFinite();
+  Node node{.kind = Kind::Atom, .atom = flipped ? Bound{bound.form, {.lo = bound.interval.hi + 1}} : bound};
+  symbols.forEachCounter(bound.form, [&](LoopId loop) { node.loops = std::max(node.loops, loop + 1); });
+  return flipped ? !intern(node) : intern(node);
+}
+
+Bound Logic::asBound(Formula formula) const {
+  const Node &n = node(formula);
+  if (n.kind != Kind::Atom || !formula.negated())
+    return n.atom;
+  return n.atom.interval.hi.isFinite() ? Bound{} : Bound{n.atom.form, {.hi = n.atom.interval.lo - 1}};
+}
+
+Formula Logic::compound(Kind kind, Formula a, Formula b, Formula c) {
+  Node made{.kind = kind, .a = a, .b = b, .c = c};
+  for (const Formula part : {a, b, c}) {
+    const Node &n = node(part);
+    const bool flattens = kind == Kind::And && isConjunction(part);
+    made.depth = std::max<std::uint16_t>(made.depth, flattens ? n.depth : n.depth + 1);
+    made.loops = std::max(made.loops, n.loops);
+    made.hasUnknown |= n.hasUnknown;
+  }
+  return made.depth > maxDepth ? Formula::unknown() : intern(made);
+}
+
+Formula Logic::both(Formula a, Formula b) {
+  if (a.isTrue() || b.isFalse() || a == b)
+    return b;
+  if (b.isTrue() || a.isFalse() || (a.isUnknown() && b.isUnknown()))
+    return a;
+  if (a == !b && !node(a).hasUnknown)
+    return {};
+  if (node(a).atom.form != nullptr && node(a).atom.form == node(b).atom.form) {
+    const Bound x = asBound(a), y = asBound(b);
+    if (x.form != nullptr && y.form != nullptr) {
+      if (y.interval.contains(x.interval))
+        return a;
+      if (x.interval.contains(y.interval))
+        return b;
+      if (meet(x.interval, y.interval).empty())
+        return {};
+    }
+  }
+  return compound(Kind::And, a, b, {});
+}
+
+Formula Logic::choose(Formula condition, Formula ifTrue, Formula ifFalse) {
+  if (condition.isTrue() || ifTrue == ifFalse)
+    return ifTrue;
+  if (condition.isFalse())
+    return ifFalse;
+  if (ifFalse.isFalse())
+    return both(condition, ifTrue);
+  if (ifTrue.isFalse())
+    return both(!condition, ifFalse);
+  if (ifTrue.isTrue())
+    return either(condition, ifFalse);
+  if (ifFalse.isTrue())
+    return either(!condition, ifTrue);
+  return compound(Kind::Choice, condition, ifTrue, ifFalse);
+}
+
+Formula Logic::of(const rows::Piece &piece) {
+  Formula all = Formula::constant(true);
+  for (const Bound &bound : piece.bounds())
+    all = both(all, atom(bound));
+  return all;
+}
+
+Formula Logic::of(const rows::Union &set) {
+  Formula any;
+  for (const rows::Piece &piece : set)
+    any = either(any, of(piece));
+  return any;
+}
+
+std::vector<Formula> Logic::conjuncts(Formula formula) {
+  if (!isConjunction(formula))
+    return {formula};
+  // Two marks for each walk, so that a formula and its negation are both kept.
+  visits += 2;
+  std::vector<Formula> parts, pending;
+  parts.reserve(4);
+  pending.reserve(4);
+  pending.push_back(formula);
+  while (!pending.empty()) {
+    const Formula next = pending.back();
+    pending.pop_back();
+    table.budget().spend(1);
+    const std::uint32_t mark = visits + (next.negated() ? 1 : 0);
+    if (std::exchange(nodes[next.node()].visit, mark) == mark)
+      continue;
+    if (isConjunction(next))
+      pending.insert(pending.end(), {node(next).b, node(next).a});
+    else
+      parts.push_back(next);
+  }
+  return parts;
+}
+
+} // namespace polydom::domains

@@ -1,0 +1,23 @@
+/// The iterations of a loop that start.
+#pragma once
+
+#include "domains/Cells.h"
+
+namespace polydom::domains {
+
+/// The points (entry, k) for which no j with 0 <= j < k is sure to leave. Exact where `leaves` is known,
+/// because the first exit is the one taken and it cuts off everything after it:
+///   entries  [n] -> { [] }
+///   leaves   k + 1 = n
+///   result   [n] -> { [k] : k >= 0 and (k < n or n <= 0) }
+/// If no iteration below `period` leaves, none does in a defined execution.
+Cutter::Cut startedIterations(Workspace &space, Cutter &cutter, LoopId loop, const Cells &entries,
+                              Formula leaves, rows::Int period);
+
+/// The points that follow one of `set` in the same entry into the loop.
+rows::Union laterIterations(Workspace &space, const rows::Union &set, LoopId loop);
+
+/// Whether each point of the piece is followed by infinitely many others as the counter grows.
+bool isUnbounded(const rows::Table &table, const rows::Piece &piece, rows::Var counter);
+
+} // namespace polydom::domains

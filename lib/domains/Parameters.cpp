@@ -1,0 +1,60 @@
+#include "domains/Parameters.h"
+
+namespace polydom::domains {
+
+ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *const> others) {
+  Workspace &space = analysis.workspace();
+  const Program &program = space.program;
+  const auto isListed = [&](ValueId id) {
+    return program.value(id).op == Op::Argument && !program.value(id).flags.pointer;
+  };
+  std::vector<ValueId> listed, doubtful;
+  listed.reserve(program.arguments().size() + space.symbols.values().size());
+  std::ranges::copy_if(program.arguments(), std::back_inserter(listed), isListed);
+  for (const ValueId id : space.symbols.values())
+    if (!isListed(id))
+      (analysis.scope().decidesControl(id) ? listed : doubtful).push_back(id);
+  if (!doubtful.empty()) {
+    std::vector<rows::Var> used;
+    for (const rows::Union *set : others)
+      for (const rows::Piece &piece : *set)
+        for (const rows::Bound &bound : piece.bounds())
+          space.table.collectFree(bound.form, used);
+    std::ranges::sort(used);
+    std::ranges::copy_if(doubtful, std::back_inserter(listed),
+                         [&](ValueId id) { return std::ranges::binary_search(used, space.symbols.of(id)); });
+  }
+
+  ParameterList list;
+  list.parameters.reserve(listed.size());
+  list.vars.reserve(listed.size());
+  list.names.reserve(listed.size());
+  for (const ValueId id : listed) {
+    list.vars.push_back(space.symbols.of(id));
+    list.names.push_back(program.value(id).name);
+  }
+  makeReadable(list.names);
+  for (std::size_t index = 0; index < listed.size(); ++index)
+    list.parameters.push_back({list.names[index], listed[index], program.value(listed[index]).bits});
+  return list;
+}
+
+rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known) {
+  if (!known)
+    return {rows::Piece()};
+  if (known->dimensions() != 0)
+    throw Abandoned{{"the known facts must be a set of parameter values, without dimensions"}};
+  Workspace &space = analysis.workspace();
+  const ParameterList list = listParameters(analysis);
+  std::vector<rows::Affine> values;
+  for (const std::string &name : known->parameters()) {
+    const auto place = std::ranges::find(list.names, name);
+    if (place == list.names.end())
+      throw Abandoned{{"the known facts speak of '" + name +
+                       "', which is no argument, and no other parameter that decides control flow"}};
+    values.push_back(space.table.variable(list.vars[place - list.names.begin()]));
+  }
+  return rows::readSet(space.table, *known, values, {});
+}
+
+} // namespace polydom::domains

@@ -1,0 +1,21 @@
+/// The symbols that a region's sets are written over, and their names.
+#pragma once
+
+#include "domains/Analysis.h"
+#include "simplify/Convert.h"
+
+namespace polydom::domains {
+
+struct ParameterList {
+  std::vector<Parameter> parameters;
+  std::vector<rows::Var> vars;
+  std::vector<std::string> names;
+};
+
+/// Every integer argument, then the other symbols that decide control flow or occur in `others`.
+ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *const> others = {});
+
+/// The rows of DomainOptions::known; everything, without it. Throws Abandoned if it does not fit the region.
+rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known);
+
+} // namespace polydom::domains

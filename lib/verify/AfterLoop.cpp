@@ -1,0 +1,272 @@
+#include "polydom/verify/AfterLoop.h"
+
+#include "simplify/Algebra.h"
+#include "simplify/Decide.h"
+#include "verify/AfterLoopWitness.h"
+
+namespace polydom {
+
+using domains::Analysis;
+using domains::Event;
+using rows::Union;
+
+namespace {
+
+Union joined(Union a, const Union &b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+struct LoopRows {
+  LoopCheck check;
+  Union expected, projected, gap;
+  afterLoop::Suspects suspects;
+};
+
+class Checker {
+public:
+  /// Without `followWraps`, any loop may be endless wherever something wraps.
+  Checker(const Program &program, const DomainOptions &options, Assumptions assumed, bool followWraps)
+      : program(program), assumed(assumed), space(program, options.context), table(space.table),
+        integers(space, {.region = options.region, .exact = options.exact}) {
+    const Union known = readKnown(integers, options.known);
+    integers.run(known);
+    const bool wraps =
+        std::ranges::any_of(integers.events(), [](const Event &e) { return e.reason == Reason::Wraps; });
+    if (wraps && followWraps) {
+      wrapping.emplace(space, domains::Settings{.region = options.region, .exact = true}).run(known);
+    } else if (wraps) {
+      for (const Event &event : integers.events())
+        if (event.reason == Reason::Wraps)
+          unmodelled = joined(std::move(unmodelled), integers.symbolsOf(event));
+      coalesce(table, unmodelled, rows::Effort::Plain);
+    }
+  }
+
+  LoopChecks run() {
+    std::vector<LoopRows> loops;
+    for (const BlockId block : integers.scope().blocks())
+      if (integers.scope().isHeader(block))
+        loops.push_back(examine(program.loopOf(block)));
+    return write(loops);
+  }
+
+private:
+  Analysis &machine() { return wrapping ? *wrapping : integers; }
+
+  Union less(Union set, const Union &other) {
+    const std::size_t before = set.size();
+    set = rows::subtract(table, std::move(set), other);
+    if (set.size() > before + 1)
+      coalesce(table, set, rows::Effort::Full);
+    return set;
+  }
+
+  /// The entries less the projection of the exits. Some iteration leaves just if there is a first one that
+  /// does.
+  Union withoutExit(LoopId loop) {
+    const LoopId outer = integers.scope().parentOf(loop);
+    const domains::Formula leaves = integers.evaluator().leaves(loop);
+    const domains::Formula early =
+        space.logic.within(space.counter(loop), {.hi = integers.evaluator().exitPeriod(loop) - 1});
+    Union staying = integers.loop(loop).entry.allInstances();
+    for (const domains::Formula stays : space.logic.conjuncts(!leaves)) {
+      const domains::Cells exits =
+          integers
+              .cut(domains::toCells(staying), space.logic.both(early, !stays), loop, domains::Unknowns::Drop)
+              .cells;
+      for (const auto &exit : exits)
+        staying = less(std::move(staying),
+                       integers.project(rows::intersect(table, staying, {exit->piece}), loop, outer));
+    }
+    // An exit that waits for the result of an endless inner loop is that loop's gap.
+    if (space.logic.node(leaves).loops > loop + 1)
+      for (const Event &event : integers.eventsIn(loop))
+        if (event.neverLeft && event.block != program.loop(loop).header)
+          staying = integers.withoutEventInside(loop, std::move(staying), event);
+    std::erase_if(staying, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+    return staying;
+  }
+
+  /// Takes from the entries those whose execution has an event of the reason, and notes the causes.
+  /// Instructions that steer the loop are asked first, since they explain the most.
+  Union excuse(Analysis &analysis, LoopId loop, Union entries, Reason reason, std::vector<ValueId> &causes) {
+    const auto matches = [&](const Event &event) {
+      return reason == Reason::Undefined ? analysis.isUndefined(event) : event.reason == reason;
+    };
+    const auto take = [&](const Event &event, Union rest) {
+      if (rest != entries && event.cause != none && std::ranges::find(causes, event.cause) == causes.end())
+        causes.push_back(event.cause);
+      entries = std::move(rest);
+    };
+    for (const bool steering : {true, false})
+      for (const Event &event : analysis.eventsIn(loop))
+        if (!entries.empty() && matches(event) &&
+            steering == (event.cause != none && analysis.scope().decidesControl(event.cause)))
+          take(event, analysis.withoutEventInside(loop, entries, event));
+    if (reason == Reason::Undefined && program.loop(loop).mustEnd)
+      entries = less(std::move(entries), analysis.loop(loop).infinite);
+    for (const Event &event : analysis.events()) {
+      if (entries.empty())
+        break;
+      if (matches(event) && event.exact())
+        take(event, less(entries, analysis.symbolsOf(event)));
+    }
+    return entries;
+  }
+
+  LoopRows examine(LoopId loop) {
+    const domains::LoopDomain &domain = integers.loop(loop);
+    const BlockId after = integers.scope().joinAfterLoop(loop);
+    LoopRows made;
+    made.check.header = program.loop(loop).header;
+    made.check.after = after < domains::Scope::nextIteration ? after : none;
+
+    const Union staying = withoutExit(loop);
+    made.expected = (made.check.after != none ? integers.domain(after) : domain.entry).instances();
+    made.projected = less(made.expected, staying);
+    if (!isSubset(table, staying, made.expected))
+      made.expected = joined(std::move(made.expected), staying);
+    Union endless =
+        wrapping ? wrapping->unending(loop) : rows::intersect(table, domain.entry.allInstances(), unmodelled);
+    std::erase_if(endless, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+    made.gap = joined(staying, endless);
+    if (made.gap.empty())
+      return made;
+    const bool known = domain.exact && machine().loop(loop).exact && unmodelled.empty();
+    made.check.exact = known && domain.entry.exact() && machine().loop(loop).entry.exact();
+    made.check.endsByWrapping = wrapping && known && isEmpty(table, wrapping->loop(loop).infinite);
+    made.suspects = {
+        .loop = loop, .stays = known, .happens = made.check.exact, .undefinedIsExcused = assumed.nsw};
+    if (isSubset(table, staying, domain.infinite)) {
+      judge(made, staying, endless);
+    } else {
+      made.check.verdict = Verdict::Unknown;
+      made.check.reason = "the gap and the exclusions disagree, which is a fault in polydom";
+    }
+    return made;
+  }
+
+  /// Undefined behaviour is looked for on the machine. What only seems to follow an endless loop excuses
+  /// nothing.
+  Union defined(LoopRows &made, const Union &staying, const Union &endless) {
+    const LoopId loop = made.suspects.loop;
+    const Union rest = excuse(machine(), loop, staying, Reason::Undefined, made.check.causes);
+    if (!unmodelled.empty())
+      return joined(rest, program.loop(loop).mustEnd ? rows::intersect(table, staying, unmodelled) : endless);
+    if (program.loop(loop).mustEnd)
+      return rest;
+    return joined(rest, wrapping ? endless : integers.unending(loop));
+  }
+
+  void judge(LoopRows &made, const Union &staying, const Union &endless) {
+    LoopCheck &check = made.check;
+    const auto closes = [&](const Union &rest, Assumptions needs) {
+      const bool closed = isEmpty(table, rest);
+      if (closed)
+        check.needs = needs;
+      return closed;
+    };
+    std::vector<ValueId> wrapCauses;
+    const auto unwrapped = [&](const Union &set) {
+      return excuse(integers, made.suspects.loop, set, Reason::Wraps, wrapCauses);
+    };
+    Union rest = assumed.nsw ? defined(made, staying, endless) : made.gap;
+    if (assumed.nsw && closes(rest, {.nsw = true}))
+      return;
+    const std::vector<ValueId> causes = std::exchange(check.causes, {});
+    if (assumed.finite && closes({}, {.finite = true}))
+      return;
+    if (assumed.nowrap) {
+      if (closes(unwrapped(made.gap), {.nowrap = true}))
+        return;
+      rest = unwrapped(rest);
+      if (closes(rest, {.nsw = true, .nowrap = true})) {
+        check.causes = causes;
+        return;
+      }
+    }
+    const auto mayExcuse = [&](const Event &event) {
+      return !event.exact() &&
+             (event.reason == Reason::Wraps ? assumed.nowrap : assumed.nsw && machine().isUndefined(event));
+    };
+    made.suspects.happens &= std::ranges::none_of(machine().events(), mayExcuse) &&
+                             !(assumed.nowrap && std::ranges::any_of(integers.events(), mayExcuse));
+    made.suspects.entries = std::move(rest);
+    check.verdict = Verdict::Unknown;
+    check.reason = !unmodelled.empty()    ? "following the values that wrap takes too much work"
+                   : !made.suspects.stays ? "an exit depends on data, or on arithmetic that is not affine"
+                                          : "no execution was found that enters the loop in its gap";
+  }
+
+  /// Whether the witness is one that the machine's loop leaves.
+  bool endsByWrapping(LoopId loop, const Witness &witness) {
+    if (!wrapping || witness.replayed)
+      return false;
+    rows::Piece point;
+    const auto fix = [&](rows::Var var, const Integer &number) {
+      static_cast<void>(point.add(table.bound(table.variable(var), {rows::Int(number), rows::Int(number)})));
+    };
+    for (const Binding &binding : witness.parameters)
+      fix(space.symbols.of(binding.value), binding.number);
+    const std::vector<rows::Var> counters = integers.counters(witness.block);
+    for (std::size_t depth = 0; depth < witness.iteration.size(); ++depth)
+      fix(counters[depth], witness.iteration[depth]);
+    return isEmpty(table, rows::intersect(table, {point}, wrapping->loop(loop).infinite));
+  }
+
+  LoopChecks write(std::vector<LoopRows> &loops) {
+    std::vector<const Union *> sets;
+    for (const LoopRows &loop : loops)
+      sets.insert(sets.end(), {&loop.gap, &loop.suspects.entries});
+    const domains::ParameterList list = listParameters(integers, sets);
+    rows::SetWriter writer(table, list.vars, list.names);
+    afterLoop::WitnessSearch search(integers, list);
+    LoopChecks result{.parameters = list.parameters};
+    for (auto &[check, expected, projected, gap, suspects] : loops) {
+      std::vector<rows::Var> outer = integers.counters(check.header);
+      outer.pop_back();
+      check.expected = writer.write(expected, outer);
+      check.projected = writer.write(projected, outer);
+      check.gap = writer.write(gap, outer);
+      if (!suspects.entries.empty())
+        check.witness = search.find(suspects);
+      if (check.witness) {
+        check.verdict = Verdict::Refuted;
+        check.reason.clear();
+        check.endsByWrapping = endsByWrapping(suspects.loop, *check.witness);
+      }
+      if (check.verdict != Verdict::Proved && result.verdict != Verdict::Refuted)
+        result.verdict = check.verdict;
+      result.loops.push_back(std::move(check));
+    }
+    return result;
+  }
+
+  const Program &program;
+  Assumptions assumed;
+  domains::Workspace space;
+  rows::Table &table;
+  Analysis integers;
+  std::optional<Analysis> wrapping; ///< With the machine's arithmetic, where that makes a difference.
+  Union unmodelled;                 ///< Where it would, but is not followed.
+};
+
+Result<LoopChecks> attempt(const Program &program, const DomainOptions &options, Assumptions assumed,
+                           bool followWraps) {
+  try {
+    return Checker(program, options, assumed, followWraps).run();
+  } catch (const Abandoned &abandoned) {
+    return abandoned.error;
+  }
+}
+
+} // namespace
+
+Result<LoopChecks> checkLoops(const Program &program, const DomainOptions &options, Assumptions assumed) {
+  Result<LoopChecks> checks = attempt(program, options, assumed, true);
+  const bool retry = !checks && checks.error().kind == Error::Kind::Limit && !options.exact;
+  return retry ? attempt(program, options, assumed, false) : checks;
+}
+
+} // namespace polydom
