@@ -21,6 +21,7 @@ constexpr Listing listings[] = {
     {trialVerbName, "", trialVerb},
     {"domains", "Print the iterations in which each block runs", domainsVerb},
     {"check", "Check that what enters each loop leaves it", checkVerb},
+    {"regions", "List the largest regions whose domains are exact", regionsVerb},
     {"simplify", "Print isl sets in a smaller form", simplifyVerb},
 };
 

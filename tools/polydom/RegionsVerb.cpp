@@ -1,0 +1,128 @@
+/// `polydom regions`: the largest regions whose domains are exact, and what stops each from growing.
+#include "Json.h"
+#include "Wording.h"
+#include "polydom/domains/Regions.h"
+#include "sets/Budget.h"
+
+#include <fmt/core.h>
+
+namespace polydom::tool {
+namespace {
+
+std::string obstacleText(const Program &program, const Obstacle &obstacle) {
+  using enum Obstacle::Kind;
+  if (obstacle.kind == Shape)
+    return "no larger region has one entry and one exit";
+  const std::string block = blockText(program, obstacle.block);
+  if (obstacle.value == none)
+    return obstacle.kind == Opaque
+               ? block + " may go to any of its successors, as after a call that may throw"
+               : fmt::format("control flow at {} is not affine", block);
+  const std::string value = valueText(program, obstacle.value);
+  if (obstacle.kind == BasePointer)
+    return fmt::format("{} accesses memory through {}, a base pointer that would not be available throughout",
+                       block, value);
+  return fmt::format("the branch in {} depends on {}, {}", block, value,
+                     obstacle.kind == Load     ? "a load that cannot be hoisted"
+                     : obstacle.kind == Call   ? "the result of a call"
+                     : obstacle.kind == Opaque ? "which is no integer arithmetic"
+                                               : "which is not affine");
+}
+
+std::string regionText(const Program &program, const ExactRegion &found) {
+  const Region &region = found.region;
+  std::string text = region.loopOnly
+                         ? "  the loop " + blockText(program, region.entry)
+                         : fmt::format("  region {} to {}", blockText(program, region.entry),
+                                       region.exit == none ? "the end" : blockText(program, region.exit));
+  text += fmt::format(": {}\n", counted(found.loops.size(), "loop"));
+  const auto row = [&](std::string_view label, const std::string &content) {
+    text += content.empty() ? "" : fmt::format("    {:12}  {}\n", label, content);
+  };
+  std::vector<std::string> parameters, hoisted;
+  for (const Parameter &parameter : found.parameters)
+    parameters.push_back(parameter.name);
+  for (const ValueId load : found.hoisted)
+    hoisted.push_back(valueText(program, load));
+  row("parameters", listed(parameters));
+  row("hoists", listed(hoisted));
+  row("not earlier", found.before ? obstacleText(program, *found.before) : "");
+  row("not later", found.after ? obstacleText(program, *found.after) : "");
+  return text;
+}
+
+std::string regionsText(const Function &function, const ExactRegions &regions) {
+  const Program &program = function.program;
+  std::string text = titleOf(function) + (program.loops().empty() ? ": no loops\n" : "\n");
+  for (const ExactRegion &found : regions.exact)
+    text += regionText(program, found);
+  for (const auto &[loop, obstacle] : regions.rejected)
+    text += fmt::format("  the loop {} is in no region:\n    {}\n",
+                        blockText(program, program.loop(loop).header), obstacleText(program, obstacle));
+  return text;
+}
+
+Json obstacleJson(const Program &program, const std::optional<Obstacle> &obstacle) {
+  if (!obstacle)
+    return {};
+  return {{"kind", nameOf(obstacle->kind)},
+          {"block", blockJson(program, obstacle->block)},
+          {"value", obstacle->value == none ? Json() : Json(program.value(obstacle->value).name)}};
+}
+
+std::string regionsJson(const Function &function, const ExactRegions &regions) {
+  const Program &program = function.program;
+  Json exact = Json::array(), rejected = Json::array();
+  for (const ExactRegion &found : regions.exact) {
+    Json loops = Json::array(), parameters = Json::array(), hoisted = Json::array();
+    for (const LoopId loop : found.loops)
+      loops.push_back(blockJson(program, program.loop(loop).header));
+    for (const Parameter &parameter : found.parameters)
+      parameters.push_back({{"name", parameter.name},
+                            {"value", program.value(parameter.value).name},
+                            {"bits", parameter.bits}});
+    for (const ValueId load : found.hoisted)
+      hoisted.push_back(program.value(load).name);
+    exact.push_back({{"entry", blockJson(program, found.region.entry)},
+                     {"exit", blockJson(program, found.region.exit)},
+                     {"loopOnly", found.region.loopOnly},
+                     {"loops", loops},
+                     {"parameters", parameters},
+                     {"hoisted", hoisted},
+                     {"before", obstacleJson(program, found.before)},
+                     {"after", obstacleJson(program, found.after)}});
+  }
+  for (const auto &[loop, obstacle] : regions.rejected)
+    rejected.push_back({{"header", blockJson(program, program.loop(loop).header)},
+                        {"obstacle", obstacleJson(program, obstacle)}});
+  return line({{"file", function.input.path},
+               {"function", program.name()},
+               {"regions", exact},
+               {"rejected", rejected}});
+}
+
+class RegionsVerb : public Verb {
+public:
+  void declare(Options &options) override {
+    batch.declare(options);
+    batch.success = "answered";
+    options.examples("  polydom regions kernel.c -- -DN=8");
+  }
+
+  Status run() override {
+    return batch.run(batch.eachFunction([this](const Function &function, Report &report) {
+      const ExactRegions regions = orAbandon(findExactRegions(function.program));
+      report.text = batch.json ? regionsJson(function, regions) : regionsText(function, regions);
+      report.outcomes.push_back({Status::Holds});
+    }));
+  }
+
+private:
+  Batch batch;
+};
+
+} // namespace
+
+std::unique_ptr<Verb> regionsVerb() { return std::make_unique<RegionsVerb>(); }
+
+} // namespace polydom::tool
