@@ -55,10 +55,10 @@ void tryProgram(std::uint64_t seed, const std::filesystem::path &folder, Tally &
     return orAbandon(tool::outputOf({std::move(arguments), input, folder, std::chrono::seconds(120)}));
   };
   const std::string source = run(csmithCommand(seed)) + tracerSource;
-  const std::string raw = run({tool::llvmTool("clang"), "-x", "c", "-w", "-O1", "-Xclang",
-                               "-disable-llvm-passes", "-fno-discard-value-names", "-DCSMITH_MINIMAL",
-                               "-I/usr/include/csmith", "-c", "-emit-llvm", "-", "-o", "-"},
-                              source);
+  const std::string raw =
+      run({tool::llvmTool("clang"), "-x", "c", "-w", "-O1", "-Xclang", "-disable-llvm-passes",
+           "-fno-discard-value-names", "-I/usr/include/csmith", "-c", "-emit-llvm", "-", "-o", "-"},
+          source);
   const std::string ir = run(
       {tool::llvmTool("opt"), std::string("-passes=") + pipelineOf(seed), "-disable-loop-unrolling", "-S"},
       raw);
