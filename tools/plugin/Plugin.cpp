@@ -44,19 +44,35 @@ std::string show(const Set &set, bool exact = true) {
   return (exact ? "" : "at most ") + simplify(set).str();
 }
 
+/// Clang discards the names of values, so a parameter takes its name in the source where there is one.
+std::string sourceNameOf(const Program &program, ValueId value, const std::string &otherwise) {
+  return program.value(value).sourceName.empty() ? otherwise : program.value(value).sourceName;
+}
+
+Set inSourceTerms(const Set &set, const Program &program, const std::vector<Parameter> &parameters) {
+  std::vector<std::string> names = set.parameters();
+  for (std::string &name : names)
+    if (const auto found = std::ranges::find(parameters, name, &Parameter::name); found != parameters.end())
+      name = sourceNameOf(program, found->value, name);
+  makeReadable(names);
+  const Result<Set> renamed = set.renameParameters(names);
+  return renamed ? *renamed : set;
+}
+
 /// "proved, needs nsw; gap [n] -> { [] : n <= 0 }"
-std::string describe(const LoopCheck &loop) {
+std::string describe(const Program &program, const LoopChecks &checks, const LoopCheck &loop) {
   std::string text(nameOf(loop.verdict));
   if (loop.verdict == Verdict::Proved && loop.needs == Assumptions{})
     return text + ", no gap";
   if (loop.verdict == Verdict::Proved)
     text += std::string(", needs") + (loop.needs.nsw ? " nsw" : "") + (loop.needs.finite ? " finite" : "") +
             (loop.needs.nowrap ? " nowrap" : "");
-  text += (loop.reason.empty() ? "" : ", " + loop.reason) + "; gap " + show(loop.gap, loop.exact);
+  text += (loop.reason.empty() ? "" : ", " + loop.reason) + "; gap " +
+          show(inSourceTerms(loop.gap, program, checks.parameters), loop.exact);
   if (loop.witness)
     for (const Binding &binding : loop.witness->parameters)
-      text += (&binding == loop.witness->parameters.data() ? "; witness " : ", ") + binding.name + " = " +
-              binding.number.get_str();
+      text += (&binding == loop.witness->parameters.data() ? "; witness " : ", ") +
+              sourceNameOf(program, binding.value, binding.name) + " = " + binding.number.get_str();
   return text;
 }
 
@@ -101,8 +117,8 @@ struct CheckPass : llvm::PassInfoMixin<CheckPass> {
     if (!checks)
       return llvm::PreservedAnalyses::all();
     for (const LoopCheck &loop : checks->loops)
-      llvm::errs() << "  loop %" << translation->program().block(loop.header).name << ": " << describe(loop)
-                   << '\n';
+      llvm::errs() << "  loop %" << translation->program().block(loop.header).name << ": "
+                   << describe(translation->program(), *checks, loop) << '\n';
     if (checks->verdict == Verdict::Refuted)
       function.getContext().emitError("polydom-check: a loop of '" + function.getName() +
                                       "' is entered but never left");
@@ -150,19 +166,6 @@ private:
     function.getContext().diagnose(remark);
   }
 
-  /// Clang discards the names of values, so parameters take those of the source where there are any.
-  std::string showInSourceTerms(const Set &set, bool exact, const std::vector<Parameter> &parameters) const {
-    std::vector<std::string> names = set.parameters();
-    for (const Parameter &parameter : parameters)
-      if (const std::string &name = program().value(parameter.value).sourceName; !name.empty())
-        std::ranges::replace(names, parameter.name, "." + name);
-    for (std::string &name : names)
-      name.erase(0, name.starts_with('.'));
-    makeReadable(names);
-    const Result<Set> renamed = set.renameParameters(names);
-    return show(renamed ? *renamed : set, exact);
-  }
-
   void remarkOnDomains(const DomainOptions &options) {
     const Result<Domains> domains = buildDomains(program(), options);
     if (!domains)
@@ -172,7 +175,7 @@ private:
       if (program().loop(program().loopOf(entry.block)).header != entry.block)
         continue;
       const std::string text =
-          "loop runs in " + showInSourceTerms(entry.domain, entry.exact, domains->parameters);
+          "loop runs in " + show(inSourceTerms(entry.domain, program(), domains->parameters), entry.exact);
       if (entry.exact)
         emit<llvm::OptimizationRemark>("ExactDomain", entry.block, text);
       else
@@ -181,12 +184,13 @@ private:
   }
 
   void remarkOnGaps(const DomainOptions &options) {
-    Result<LoopChecks> checks = checkLoops(program(), options);
+    const Result<LoopChecks> checks = checkLoops(program(), options);
     if (!checks)
       return emit<llvm::OptimizationRemarkAnalysis>("NoCheck", options.region.entry,
                                                     "after-loop check: unknown, " + checks.error().message);
     for (const LoopCheck &loop : checks->loops)
-      emit<llvm::OptimizationRemarkAnalysis>("AfterLoop", loop.header, "after-loop check: " + describe(loop));
+      emit<llvm::OptimizationRemarkAnalysis>("AfterLoop", loop.header,
+                                             "after-loop check: " + describe(program(), *checks, loop));
   }
 
   llvm::Function &function;
