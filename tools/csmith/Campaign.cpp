@@ -40,13 +40,15 @@ Arguments csmithCommand(std::uint64_t seed) {
   return command;
 }
 
+constexpr std::string_view optimized = "default<O1>";
+
 /// The loops as the source has them; rotated, with Csmith's checked arithmetic inlined; and fully optimized.
-const char *pipelineOf(std::uint64_t seed) {
-  constexpr const char *pipelines[] = {"function(mem2reg)",
-                                       "function(mem2reg),cgscc(inline),globaldce,function(simplifycfg)",
-                                       "function(sroa),cgscc(inline),globaldce,function(early-cse,"
-                                       "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm))",
-                                       "default<O1>"};
+std::string_view pipelineOf(std::uint64_t seed) {
+  constexpr std::string_view pipelines[] = {"function(mem2reg)",
+                                            "function(mem2reg),cgscc(inline),globaldce,function(simplifycfg)",
+                                            "function(sroa),cgscc(inline),globaldce,function(early-cse,"
+                                            "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm))",
+                                            optimized};
   return pipelines[seed / 3 % std::size(pipelines)];
 }
 
@@ -55,12 +57,14 @@ void tryProgram(std::uint64_t seed, const std::filesystem::path &folder, Tally &
     return orAbandon(tool::outputOf({std::move(arguments), input, folder, std::chrono::seconds(120)}));
   };
   const std::string source = run(csmithCommand(seed)) + tracerSource;
+  // An optimizer may remove an endless loop that had to make progress, and with it the rest of the function.
+  const char *progress = pipelineOf(seed) == optimized ? "-fno-finite-loops" : "-ffinite-loops";
   const std::string raw =
-      run({tool::llvmTool("clang"), "-x", "c", "-w", "-O1", "-Xclang", "-disable-llvm-passes",
+      run({tool::llvmTool("clang"), "-x", "c", "-w", "-O1", progress, "-Xclang", "-disable-llvm-passes",
            "-fno-discard-value-names", "-I/usr/include/csmith", "-c", "-emit-llvm", "-", "-o", "-"},
           source);
   const std::string ir = run(
-      {tool::llvmTool("opt"), std::string("-passes=") + pipelineOf(seed), "-disable-loop-unrolling", "-S"},
+      {tool::llvmTool("opt"), "-passes=" + std::string(pipelineOf(seed)), "-disable-loop-unrolling", "-S"},
       raw);
   std::ofstream(folder / "program.ll") << ir;
 
@@ -84,6 +88,8 @@ int runCampaign(std::uint64_t first, std::uint64_t count) {
       tryProgram(seed, folder.path(), tally);
     } catch (const Abandoned &failure) {
       fmt::print("seed {}: not tried: {}\n", seed, failure.error.message);
+    } catch (const std::exception &failure) {
+      tally.contradictions.push_back(std::string("an exception: ") + failure.what());
     }
     if (!tally.contradictions.empty()) {
       const std::string kept = fmt::format("csmith-{}.ll", seed);

@@ -44,15 +44,27 @@ Subject predict(const Program &program, Tally &tally) {
   return subject;
 }
 
+void callTracer(llvm::IRBuilder<> &at, Event::Kind kind, std::size_t subject, std::uint32_t id,
+                llvm::Value *number) {
+  at.CreateCall(
+      at.GetInsertBlock()->getModule()->getFunction(tracerName),
+      {at.getInt16(static_cast<std::uint16_t>(kind)), at.getInt16(subject), at.getInt32(id), number});
+}
+
+void addTicks(llvm::Function &function) {
+  for (llvm::BasicBlock &block : function) {
+    llvm::IRBuilder<> at(block.getTerminator());
+    callTracer(at, Event::Kind::Tick, 0, 0, at.getInt64(0));
+  }
+}
+
 /// A block reports itself before any of its values. Drops the predictions whose parameters have no LLVM
 /// value.
 void addTracing(llvm::Function &function, const Translation &translation, Subject &subject,
                 std::size_t index) {
   llvm::IRBuilder<> at(function.getContext());
-  llvm::Function *tracer = function.getParent()->getFunction(tracerName);
   const auto trace = [&](Event::Kind kind, std::uint32_t id, llvm::Value *number) {
-    at.CreateCall(
-        tracer, {at.getInt16(static_cast<std::uint16_t>(kind)), at.getInt16(index), at.getInt32(id), number});
+    callTracer(at, kind, index, id, number);
   };
   std::erase_if(subject.predictions, [&](const Prediction &prediction) {
     return llvm::any_of(prediction.domains.parameters, [&](const Parameter &parameter) {
@@ -88,9 +100,12 @@ std::string instrument(const IrModule &module, std::vector<Subject> &subjects, T
   std::vector<std::pair<llvm::Function *, Translation>> translations;
   for (std::size_t index = 0; index < module.size(); ++index)
     module.withFunction(index, [&](llvm::Function &function) {
-      if (const Result<Translation> translation = Translation::of(function);
-          translation && function.getName() != tracerName)
+      if (function.getName() == tracerName)
+        return;
+      if (const Result<Translation> translation = Translation::of(function))
         translations.emplace_back(&function, *translation);
+      else
+        addTicks(function);
     });
   std::string text;
   module.withFunction(*module.find(tracerName), [&](llvm::Function &tracer) {

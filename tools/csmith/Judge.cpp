@@ -149,8 +149,9 @@ void judge(const std::vector<Subject> &subjects, std::span<const Event> trace, T
     for (const Prediction &prediction : subjects[i].predictions)
       followers[i].emplace_back(subjects[i].program, prediction, tally);
   for (const Event &event : trace)
-    for (Follower &follower : followers.at(event.subject))
-      follower.take(event);
+    if (event.kind != Event::Kind::Tick)
+      for (Follower &follower : followers.at(event.subject))
+        follower.take(event);
 }
 
 } // namespace polydom::csmith

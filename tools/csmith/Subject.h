@@ -20,7 +20,8 @@ struct Subject {
 
 /// One record of the trace, as the instrumented program writes it.
 struct Event {
-  enum class Kind : std::uint16_t { Block, Value, Return };
+  /// A Tick is a block of an irreducible function. It only brings an endless run nearer to its limit.
+  enum class Kind : std::uint16_t { Block, Value, Return, Tick };
   Kind kind;
   std::uint16_t subject;
   std::uint32_t id; ///< Of the block or the value.
