@@ -23,6 +23,7 @@ constexpr Listing listings[] = {
     {"check", "Check that what enters each loop leaves it", checkVerb},
     {"regions", "List the largest regions whose domains are exact", regionsVerb},
     {"simplify", "Print isl sets in a smaller form", simplifyVerb},
+    {"draw", "Draw a domain, a refuted claim, a gap or the control flow", drawVerb},
 };
 
 constexpr const char *exitStatuses = R"(Exit status:

@@ -61,6 +61,7 @@ public:
 
 std::unique_ptr<Verb> trialVerb();
 std::unique_ptr<Verb> domainsVerb();
+std::unique_ptr<Verb> drawVerb();
 std::unique_ptr<Verb> checkVerb();
 std::unique_ptr<Verb> regionsVerb();
 std::unique_ptr<Verb> simplifyVerb();
