@@ -10,8 +10,9 @@
 namespace polydom::bench {
 namespace {
 
-template <class T> std::string problemOf(const Result<T> &result) {
-  return result ? "" : result.error().message;
+/// Real code has a few irreducible functions, and refusing them is part of the work.
+template <class T> std::string faultOf(const Result<T> &result) {
+  return result || result.error().kind == Error::Kind::Unsupported ? "" : result.error().message;
 }
 
 /// Times `work` on each function of each workload.
@@ -29,20 +30,19 @@ void registerOnFunctions(const std::string &name, std::string (*work)(const IrMo
 
 bool registerFrontEnd() {
   registerWorkloads("parse", [](benchmark::State &state, const std::string &ir) {
-    measure(state, [&] { return problemOf(IrModule::parse(ir)); });
+    measure(state, [&] { return faultOf(IrModule::parse(ir)); });
   });
-  registerOnFunctions("translate", [](const IrModule &module, std::size_t index) {
-    return problemOf(module.program(index));
-  });
+  registerOnFunctions(
+      "translate", [](const IrModule &module, std::size_t index) { return faultOf(module.program(index)); });
   registerOnFunctions("translate-with-maps", [](const IrModule &module, std::size_t index) {
     std::string problem;
     module.withFunction(index,
-                        [&](::llvm::Function &function) { problem = problemOf(Translation::of(function)); });
+                        [&](::llvm::Function &function) { problem = faultOf(Translation::of(function)); });
     return problem;
   });
   registerOnFunctions("regions", [](const IrModule &module, std::size_t index) {
     const Result<Program> program = module.program(index);
-    return program ? problemOf(findExactRegions(*program)) : problemOf(program);
+    return program ? faultOf(findExactRegions(*program)) : faultOf(program);
   });
   return true;
 }
@@ -57,7 +57,7 @@ void build(benchmark::State &state) {
     Block at = b.block("entry");
     for (std::int64_t k = 0; k < state.range() / 4; ++k)
       at = b.countedLoop(at, "i" + std::to_string(k), {.bound = n + k}).after;
-    return problemOf(b.tryFinish());
+    return faultOf(b.tryFinish());
   });
 }
 BENCHMARK(build)->RangeMultiplier(10)->Range(10, 100'000)->Unit(benchmark::kMillisecond)->Complexity();

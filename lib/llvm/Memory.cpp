@@ -127,6 +127,9 @@ void Translator::translateLoad(const llvm::LoadInst &load) {
   if (!isInteger)
     return;
   define(load, id);
+  if (const auto *global = llvm::dyn_cast<llvm::GlobalVariable>(pointer);
+      global && global->getValueType() == load.getType())
+    graph.values[id].sourceName = global->getName().str();
   if (const llvm::MDNode *range = load.getMetadata(llvm::LLVMContext::MD_range))
     setRange(id, llvm::getConstantRangeFromMetadata(*range));
 }

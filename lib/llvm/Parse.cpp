@@ -125,7 +125,7 @@ Result<std::unique_ptr<llvm::Module>> parseModule(std::string &contents, const s
     return *error;
   // LLVM also recurses along chains of metadata and of named types, which only the file's size bounds.
   const auto stack =
-      static_cast<unsigned>(std::min<std::size_t>((8 << 20) + 64 * contents.size(), 512 << 20));
+      static_cast<unsigned>(std::min<std::size_t>((8 << 20) + 64 * contents.size(), 256 << 20));
   Result<std::unique_ptr<llvm::Module>> result = Error{};
   llvm::thread(std::optional(stack), [&] {
     result = parseAndVerify(contents, isBitcode, origin, context);
