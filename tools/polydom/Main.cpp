@@ -110,7 +110,7 @@ void Options::texts(const std::string &names, const std::string &shape, std::vec
   };
   CLI::Option *option = app.add_option(names, take, help)->type_name(shape)->take_all();
   if (option->get_positional())
-    option->expected(1, -1);
+    option->expected(1, -1)->allow_extra_args();
 }
 
 void Options::number(const std::string &names, std::uint64_t &target, std::uint64_t least,
