@@ -255,6 +255,8 @@ private:
 Result<LoopChecks> attempt(const Program &program, const DomainOptions &options, Assumptions assumed,
                            bool followWraps) {
   try {
+    // A quarter of the work is kept back for the attempt without wraps.
+    const Budget share(options.context, options.context.limits().work / 4 * (followWraps && !options.exact ? 3 : 4));
     return Checker(program, options, assumed, followWraps).run();
   } catch (const Abandoned &abandoned) {
     return abandoned.error;

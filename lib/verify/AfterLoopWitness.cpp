@@ -32,6 +32,7 @@ public:
 
   bool entered = false; ///< With the witness's counters and parameters.
   bool left = false;
+  std::size_t choicesMade = 0; ///< Up to the second iteration after that entry.
 
 private:
   std::optional<Integer> given(ValueId id) const {
@@ -41,6 +42,7 @@ private:
 
   /// All zero, all true, all one, then at random.
   Integer answer(const Choice &choice) {
+    choicesMade += entered ? 0 : 1;
     const long guess = strategy < 3 ? std::array{0, -1, 1}.at(strategy) : static_cast<long>(random() % 5) - 2;
     const Integer number = given(choice.value).value_or(guess);
     const std::optional<Range> range =
@@ -100,7 +102,10 @@ WitnessSearch::Replay WitnessSearch::replay(const Suspects &suspects, unsigned s
     return Replay::Misses;
   if (!stuck && run.left && execution.wrapped == none)
     return Replay::Contradicts;
+  // Later choices repeat, or come after the entry.
   for (const Choice &choice : execution.choices) {
+    if (witness.choices.size() >= run.choicesMade)
+      break;
     const std::string name = choice.kind == Choice::Kind::Undef ? "undef"
                              : choice.value != none             ? program.value(choice.value).name
                                                                 : program.block(choice.block).name;
