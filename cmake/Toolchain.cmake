@@ -36,3 +36,5 @@ endif()
 if(POLYDOM_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+# LLVM's archives bring some debug information, in a form that stops Valgrind 3.19. Symbols stay.
+add_link_options($<$<CONFIG:Release>:LINKER:--strip-debug>)
