@@ -64,6 +64,7 @@ private:
   struct Analysis {
     Piece within;
     std::optional<Solver> solver;
+    Outline outline;
   };
   struct Item {
     Piece *piece; ///< Null once it is merged into another.
@@ -99,8 +100,9 @@ private:
       Analysis &analysis = *(item.analysis = std::make_unique<Analysis>());
       const bool narrowed = !context.bounds().empty() && (analysis.within = context).add(*item.piece);
       analysis.solver.emplace(table, narrowed ? analysis.within : *item.piece);
+      analysis.outline = Outline(narrowed ? analysis.within : *item.piece);
     }
-    return {*item.piece, *item.analysis->solver};
+    return {*item.piece, *item.analysis->solver, item.analysis->outline};
   }
 
   void tryPair(Item &a, Item &b, Effort effort) {

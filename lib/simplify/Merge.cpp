@@ -16,52 +16,82 @@ struct End {
 
   Bound holds() const { return boundOn(form, Interval{.hi = limit} * sign); }
   Bound breaks() const { return boundOn(form, Interval{.lo = limit + 1} * sign); }
+  Directions rising() const { return sign > 0 ? form->rising : reversed(form->rising); }
   /// By how much the end is broken.
   Affine excess(Table &table) const { return table.add({nullptr, -limit}, {form, 0}, sign); }
 };
 
 using Ends = std::vector<End>;
 
+/// Whether a move along one of `aFree` breaks one end, and one along `bFree` another, and one of these moves
+/// does not mend the other's end.
+bool areBrokenTogether(Directions aFree, Directions aRising, Directions bFree, Directions bRising) {
+  return aFree != 0 && bFree != 0 && ((aFree & ~reversed(bRising)) | (bFree & ~reversed(aRising))) != 0;
+}
+
+/// The directions in which `other` runs out through an end of the piece.
+Directions exits(const Piece &piece, const Outline &other) {
+  Directions found = 0;
+  for (const auto &[form, interval] : piece.bounds())
+    found |= (interval.lo.isFinite() ? other.escapes(form, -1, interval.lo) : 0) |
+             (interval.hi.isFinite() ? other.escapes(form, 1, interval.hi) : 0);
+  return found;
+}
+
+/// A convex union has the rays of both pieces at each of its points. Say that one piece runs out of the other
+/// along a variable that it does not bound at all. From a point outside it, that ray leaves both.
+bool arePlainlyBent(const Operand &a, const Operand &b) {
+  const Directions outOfB = exits(b.piece, a.outline), outOfA = outOfB != 0 ? exits(a.piece, b.outline) : 0;
+  if (outOfA == 0)
+    return false;
+  return (outOfA & ~reversed(b.outline.stopped())) != 0 || (outOfB & ~reversed(a.outline.stopped())) != 0;
+}
+
 class Envelope {
 public:
   Envelope(Table &table, const Piece &context) : table(table), context(context) {}
 
-  /// Sorts the ends of `piece` into the envelope and `cuts`. False if one keeps the other piece at a
-  /// distance.
-  bool classify(const Piece &piece, const Operand &other, Ends &cuts) {
+  /// Sorts the ends of `piece` into the envelope and `cuts`.
+  void classify(const Piece &piece, const Operand &other, Ends &cuts) {
     cuts.reserve(2 * piece.bounds().size());
     for (const Bound &bound : piece.bounds()) {
-      if (other.piece.plainlyImplies(bound)) {
+      const Bound *parallel = other.piece.find(bound.form);
+      if (parallel != nullptr && bound.interval.contains(parallel->interval)) {
         keep(bound);
         continue;
       }
-      const Interval rough = other.solver.roughRange(bound.form);
       for (const int sign : {-1, 1}) {
         const End end{bound.form, sign, sign > 0 ? bound.interval.hi : -bound.interval.lo};
         if (!end.limit.isFinite())
           continue;
-        const Interval values = rough * sign;
-        if (values.lo > end.limit + 1 && !values.empty())
-          return false;
-        if (values.hi <= end.limit || other.solver.implies(end.holds()))
+        // The other piece is reduced, so it reaches its own ends.
+        const Int theirs = parallel == nullptr ? Int::infinity()
+                           : sign > 0          ? parallel->interval.hi
+                                               : -parallel->interval.lo;
+        if (theirs.isFinite()
+                ? theirs <= end.limit
+                : other.outline.escapes(end.form, sign, end.limit) == 0 && other.solver.implies(end.holds()))
           keep(end.holds());
         else
           cuts.push_back(end);
       }
     }
-    return true;
   }
 
   /// Whether no point of the envelope breaks both a cut of the one piece and a cut of the other.
   bool isExact(const Ends &first, const Ends &second) {
-    for (const End &cut : first) {
-      Piece outside = piece;
-      if (!outside.add(cut.breaks()) || !outside.add(context))
-        continue;
-      Solver solver(table, outside);
-      if (std::ranges::any_of(second, [&](const End &other) { return solver.admits(other.breaks()); }))
-        return false;
-    }
+    const Outline outline(piece);
+    for (const End &a : first)
+      for (const End &b : second)
+        if (areBrokenTogether(outline.escapes(a.form, a.sign, a.limit), a.rising(),
+                              outline.escapes(b.form, b.sign, b.limit), b.rising()))
+          return false;
+    Piece outside;
+    for (const End &a : first)
+      for (const End &b : second)
+        if (outside = piece; outside.add(a.breaks()) && outside.add(b.breaks()) && outside.add(context) &&
+                             Solver(table, outside).feasible())
+          return false;
     return true;
   }
 
@@ -169,12 +199,12 @@ Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged) {
 Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Piece &merged) {
   Envelope envelope(table, context);
   Ends aCuts, bCuts;
-  if (!envelope.classify(a.piece, b, aCuts))
+  if (arePlainlyBent(a, b))
     return Merger::None;
+  envelope.classify(a.piece, b, aCuts);
   if (aCuts.empty())
     return Merger::First;
-  if (!envelope.classify(b.piece, a, bCuts))
-    return Merger::None;
+  envelope.classify(b.piece, a, bCuts);
   if (bCuts.empty() || envelope.empty)
     return Merger::Second;
   if (!envelope.isExact(aCuts, bCuts)) {

@@ -21,6 +21,7 @@ Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged);
 struct Operand {
   const Piece &piece;
   Solver &solver;
+  const Outline &outline;
 };
 
 /// Looks for a piece that is the union of the two within the context. The solvers may assume the context.

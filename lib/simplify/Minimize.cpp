@@ -1,5 +1,7 @@
 #include "simplify/Minimize.h"
 
+#include "simplify/Algebra.h"
+#include "simplify/Decide.h"
 #include "simplify/Reduce.h"
 #include "simplify/Solver.h"
 
@@ -57,21 +59,23 @@ private:
     gained.set(form, beyond.interval);
     if (std::ranges::any_of(set, [&](const Piece &other) { return gained.plainlyImplies(other); }))
       return true;
-    return context.size() > 1 && !meetsAny(table, gained, context);
+    if (std::ranges::any_of(gained.bounds(), [](const Bound &bound) { return bound.interval.isPoint(); })) {
+      // Equalities hide parallel bounds: with i = 0, n > 0 is n > i.
+      Solver solver(table, gained);
+      const Outline outline(gained);
+      const auto covers = [&](const Piece &other) {
+        return &other != &piece && (Outline(other).stopped() & ~outline.stopped()) == 0 &&
+               !gained.plainlyExcludes(other) && std::ranges::all_of(other.bounds(), [&](const Bound &bound) {
+                 return gained.plainlyImplies(bound) ||
+                        bound.interval.contains(solver.roughRange(bound.form));
+               });
+      };
+      if (std::ranges::any_of(set, covers))
+        return true;
+    }
+    return context.size() > 1 && isSubset(table, intersect(table, {gained}, context), set);
   }
 
-public:
-  static bool meetsAny(Table &table, const Piece &piece, const Union &set) {
-    return std::ranges::any_of(set, [&](const Piece &other) {
-      table.budget().spend(piece.bounds().size());
-      if (piece.plainlyExcludes(other))
-        return false;
-      Piece both = piece;
-      return both.add(other) && Solver(table, both).feasible();
-    });
-  }
-
-private:
   Table &table;
   Union &set;
   const Union &context;
@@ -82,7 +86,7 @@ private:
 
 void minimize(Table &table, Union &set, const Union &context) {
   if (context.size() != 1)
-    std::erase_if(set, [&](const Piece &piece) { return !Widener::meetsAny(table, piece, context); });
+    std::erase_if(set, [&](const Piece &piece) { return intersect(table, {piece}, context).empty(); });
   if (set.empty())
     return;
   const Piece known = plainHull(context);

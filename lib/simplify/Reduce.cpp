@@ -1,5 +1,6 @@
 #include "simplify/Reduce.h"
 
+#include "simplify/Outline.h"
 #include "simplify/Quotients.h"
 #include "simplify/Rounding.h"
 
@@ -23,7 +24,7 @@ public:
 
   /// An end that no point leaves by a whole step is an equality. Over the rationals there is one only if a
   /// basic slot is among them, since the others move freely.
-  void findEqualities() {
+  bool findEqualities() {
     const std::size_t count = system.columns.size() + system.rows.size();
     bool found = false;
     for (Simplex::Slot slot = 0; slot < count && !found; ++slot)
@@ -37,14 +38,15 @@ public:
         piece.set(form, intervalOf(slot));
       }
     }
+    return found;
   }
 
   /// Quotients go first, then the later forms, so that the simpler of two equivalent bounds stays.
-  void dropRedundant() {
+  void dropRedundant(const Outline &outline) {
     for (const bool quotients : {true, false})
       for (std::size_t i = piece.bounds().size(); i-- > 0;)
         if (piece.bounds()[i].form->hasQuotients == quotients)
-          loosen(piece.bounds()[i]);
+          loosen(piece.bounds()[i], outline);
   }
 
 private:
@@ -81,24 +83,26 @@ private:
   }
 
   /// Drops each end beyond which no point would lie without it. An equality keeps both ends or none.
-  void loosen(Bound bound) {
+  void loosen(Bound bound, const Outline &outline) {
     const Simplex::Slot slot = slotOf(bound.form);
     const Bound *given = context.find(bound.form);
     const Interval outer = given != nullptr ? meet(bound.form->range, given->interval) : bound.form->range;
     const auto [lo, hi] = bound.interval;
     const Interval held = intervalOf(slot);
-    const auto needed = [&](const Interval &beyond) {
+    const auto needed = [&](int sign, const Interval &beyond) {
       if (beyond.empty())
         return false;
+      if (outline.isAlone(bound.form, sign))
+        return true;
       simplex.setInterval(slot, hull(held, beyond));
       const bool found = reaches(slot, beyond);
       simplex.setInterval(slot, held);
       return found;
     };
-    const bool needsLow = lo.isFinite() && needed({outer.lo, lo - 1});
+    const bool needsLow = lo.isFinite() && needed(-1, {outer.lo, lo - 1});
     if (needsLow && lo == hi)
       return;
-    const bool needsHigh = hi.isFinite() && needed({hi + 1, outer.hi});
+    const bool needsHigh = hi.isFinite() && needed(1, {hi + 1, outer.hi});
     if (needsHigh && lo == hi)
       return;
     const Interval kept{needsLow ? lo : -Int::infinity(), needsHigh ? hi : Int::infinity()};
@@ -115,24 +119,31 @@ private:
   Simplex simplex;
 };
 
-/// Whether each bound is on a variable of its own, which leaves nothing to reduce.
-bool areIndependent(const Table &, const Piece &piece) {
-  return std::ranges::all_of(
-      piece.bounds(), [](const Bound &bound) { return bound.form->terms.size() == 1 && bound.form->isUnit; });
-}
-
 bool reduceBounds(Table &table, Piece &piece, const Piece &context, bool equalities) {
-  if (context.bounds().empty() && areIndependent(table, piece))
-    return true;
-  Piece both;
-  if (!context.bounds().empty() && !(both = context).add(piece))
+  Piece within;
+  const bool alone = context.bounds().empty();
+  if (!alone && !(within = context).add(piece))
     return false;
-  Reducer reducer(table, piece, context, context.bounds().empty() ? piece : both);
+  const Piece &both = alone ? piece : within;
+  Outline outline(piece);
+  for (const Bound &bound : context.bounds())
+    outline.add(bound);
+  const bool unravels = outline.unravels(both);
+  const auto isPlainlyNeeded = [&](const Bound &bound) {
+    const bool low = outline.isAlone(bound.form, -1), high = outline.isAlone(bound.form, 1);
+    return bound.interval.isPoint()
+               ? low || high
+               : (low || !bound.interval.lo.isFinite()) && (high || !bound.interval.hi.isFinite());
+  };
+  table.budget().spend(both.bounds().size());
+  if (unravels && std::ranges::all_of(piece.bounds(), isPlainlyNeeded))
+    return true;
+  Reducer reducer(table, piece, context, both);
   if (!reducer.solve())
     return false;
-  if (equalities)
-    reducer.findEqualities();
-  reducer.dropRedundant();
+  if (equalities && !unravels && reducer.findEqualities())
+    outline = Outline::opaque();
+  reducer.dropRedundant(outline);
   return true;
 }
 

@@ -35,7 +35,7 @@ Points Solver::solve() {
   return points;
 }
 
-bool Solver::feasible() {
+Points Solver::decide() {
   if (points == Points::Unknown && !system && isBox(*piece))
     points = Points::Some;
   if (points == Points::Unknown && solve() == Points::Unknown && !std::exchange(projected, true)) {
@@ -43,10 +43,22 @@ bool Solver::feasible() {
     if (points == Points::Unknown)
       narrow();
   }
-  return points != Points::None;
+  return points;
 }
 
-bool Solver::inhabited() { return feasible() && points == Points::Some; }
+bool Solver::feasible() {
+  if (points != Points::Unknown)
+    return points == Points::Some;
+  if (!unravels)
+    unravels = (outline ? *outline : outline.emplace(*piece)).unravels(*piece);
+  return *unravels || decide() != Points::None;
+}
+
+bool Solver::inhabited() { return decide() == Points::Some; }
+
+bool Solver::escapes(const Form *form, int sign, Int limit) {
+  return (outline ? *outline : outline.emplace(*piece)).escapes(form, sign, limit) != 0;
+}
 
 bool Solver::knowsQuotientsOf(const Form *form) {
   return !form->hasQuotients || std::ranges::all_of(form->terms, [&](const Term &term) {
@@ -133,6 +145,9 @@ bool Solver::admits(const Bound &bound) {
     if (bound.interval.contains(parallel->interval))
       return feasible();
   }
+  if (const auto &[lo, hi] = bound.interval;
+      hi.isFinite() ? !lo.isFinite() && escapes(bound.form, -1, hi) : escapes(bound.form, 1, lo))
+    return feasible();
   const Interval rough = roughRange(bound.form);
   if (meet(rough, bound.interval).empty())
     return false;
@@ -144,8 +159,10 @@ bool Solver::implies(const Bound &bound) {
     return bound.isTrue() || !feasible();
   if (piece->plainlyImplies(bound))
     return true;
-  const Interval rough = roughRange(bound.form);
   const auto &[lo, hi] = bound.interval;
+  if ((lo.isFinite() && escapes(bound.form, -1, lo)) || (hi.isFinite() && escapes(bound.form, 1, hi)))
+    return !feasible();
+  const Interval rough = roughRange(bound.form);
   return rough.empty() || ((lo <= rough.lo || !meets(bound.form, {.hi = lo - 1})) &&
                            (rough.hi <= hi || !meets(bound.form, {.lo = hi + 1})));
 }

@@ -4,6 +4,7 @@
 /// and what is computed serves later questions.
 #pragma once
 
+#include "simplify/Outline.h"
 #include "simplify/Simplex.h"
 
 #include <optional>
@@ -32,6 +33,8 @@ public:
 
 private:
   System &unpacked();
+  Points decide();
+  bool escapes(const Form *form, int sign, Int limit);
   bool narrow();
   Points solve();
   bool knowsQuotientsOf(const Form *form);
@@ -40,6 +43,8 @@ private:
 
   Table *table;
   const Piece *piece;
+  std::optional<Outline> outline;
+  std::optional<bool> unravels;
   std::optional<System> system;
   Simplex simplex;
   Points points = Points::Unknown;

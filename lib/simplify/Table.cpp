@@ -63,7 +63,12 @@ Table::Table(Budget &budget) : account(budget) {
 Table::~Table() = default;
 
 Var Table::addVariable(const Interval &range) {
-  variables.push_back({.range = range});
+  const Directions rising = Directions{1} << (2 * (variables.size() % 32)), falling = rising << 1U;
+  const Int far = std::int64_t{1} << 30;
+  variables.push_back({.range = range,
+                       .rising = rising,
+                       .stops = (range.hi.isFinite() ? rising : 0) | (range.lo.isFinite() ? falling : 0),
+                       .nearStops = (range.hi < far ? rising : 0) | (-far < range.lo ? falling : 0)});
   return static_cast<Var>(variables.size() - 1);
 }
 
@@ -98,7 +103,7 @@ Table::Entry *Table::create(std::span<const Term> terms, std::uint64_t hash) {
   if (entry->scale == 1) {
     entry->primitive = entry;
     entry->range = {0, 0};
-    entry->mask = 0;
+    entry->mask = entry->rising = entry->stops = entry->nearStops = 0;
     entry->hasQuotients = false;
     entry->isUnit = true;
     for (const auto &[var, coefficient] : terms) {
@@ -106,6 +111,9 @@ Table::Entry *Table::create(std::span<const Term> terms, std::uint64_t hash) {
       entry->range = entry->range + (variable.range * coefficient);
       entry->mask |=
           bitOf(var) | (variable.quotient != nullptr ? variable.quotient->numerator.form->mask : 0);
+      entry->rising |= coefficient.sign() > 0 ? variable.rising : reversed(variable.rising);
+      entry->stops |= variable.stops;
+      entry->nearStops |= variable.nearStops;
       entry->hasQuotients |= variable.quotient != nullptr;
       entry->isUnit &= variable.quotient == nullptr && (coefficient == 1 || coefficient == -1);
     }
@@ -253,7 +261,11 @@ Affine Table::quotientOf(const Affine &numerator, Int divisor) {
   auto *division = new (memory.allocate(sizeof(Division), alignof(Division)))
       Division{{numerator, divisor}, var, entry->divisions};
   entry->divisions = division;
+  const Form *inside = numerator.form->primitive;
   variables[var].quotient = &division->quotient;
+  variables[var].rising = inside->rising | reversed(inside->rising);
+  variables[var].stops = inside->stops;
+  variables[var].nearStops = inside->nearStops;
 
   // The remainder is primitive, since the numerator shares no factor with the divisor, and it is new.
   scratch.clear();

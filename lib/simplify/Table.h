@@ -18,6 +18,14 @@ namespace polydom::rows {
 
 using Var = std::uint32_t;
 
+/// A set of directions: bit 2 * (var % 32) for a free variable that rises, and the next for one that falls.
+using Directions = std::uint64_t;
+
+inline Directions reversed(Directions directions) {
+  constexpr Directions rises = 0x5555555555555555U;
+  return ((directions & rises) << 1U) | ((directions >> 1U) & rises);
+}
+
 struct Term {
   Var var;
   Int coefficient;
@@ -36,6 +44,10 @@ struct Form {
   /// Bit `var % 64` for each variable, those inside quotients too. Forms without a common bit are unrelated.
   std::uint64_t mask;
   std::uint64_t hash;
+  // For primitive forms only:
+  Directions rising;    ///< Those that may raise it. Inside a quotient, a variable has both.
+  Directions stops;     ///< Those in which the ranges of its variables end.
+  Directions nearStops; ///< The same, without ends as far out as those of 32-bit types.
 };
 
 struct Affine {
@@ -125,8 +137,9 @@ private:
   struct Variable {
     Interval range;
     const Quotient *quotient = nullptr;
-    const Form *form = nullptr;      ///< The variable alone, once it is asked for.
-    mutable std::uint64_t visit = 0; ///< The last walk that met it.
+    Directions rising = 0, stops = 0, nearStops = 0; ///< As for a form.
+    const Form *form = nullptr;                      ///< The variable alone, once it is asked for.
+    mutable std::uint64_t visit = 0;                 ///< The last walk that met it.
   };
   struct Division;
   struct Entry;

@@ -159,6 +159,8 @@ public:
   CountedLoop countedLoop(Block from, const std::string &name, const CountedLoopSpec &spec);
   Conditional conditional(Block from, const std::string &name, const Expr &condition);
 
+  /// Makes the program malformed, for code that builds on this class. The first message is reported.
+  void complain(std::string message);
   /// The program, or an error that names the malformed block.
   Result<Program> tryFinish() const;
   /// For programs that are known to be well formed. Throws std::invalid_argument otherwise.
@@ -169,7 +171,6 @@ private:
   struct Recurrence {
     ValueId phi, start, next;
   };
-  void complain(std::string message);
   Expr operation(Op op, const std::vector<Expr> &operands, Flags flags, Predicate predicate);
   Expr append(Value value);
   Expr appendTo(Block block, Value value);
