@@ -74,11 +74,11 @@ void schedule(Graph &graph, const ControlFlow &flow) {
     list.insert(list.end(), needed.begin(), needed.end());
   };
   for (BasicBlock &block : graph.blocks) {
-    std::vector<ValueId> pinned = std::exchange(block.instructions, {});
-    std::stable_partition(pinned.begin(), pinned.end(),
-                          [&](ValueId id) { return graph.values[id].op == Op::Phi; });
-    for (const ValueId id : pinned)
-      listWithOperands(id, block.instructions);
+    const std::vector<ValueId> pinned = std::exchange(block.instructions, {});
+    for (const bool phis : {true, false})
+      for (const ValueId id : pinned)
+        if ((graph.values[id].op == Op::Phi) == phis)
+          listWithOperands(id, block.instructions);
   }
   for (const ValueId id : floating)
     if (waiting[id])
