@@ -1,5 +1,6 @@
 #include "sets/Assembler.h"
 
+#include "sets/Disjuncts.h"
 #include "sets/Isl.h"
 
 #include <isl/id.h>
@@ -78,6 +79,7 @@ Assembler::Assembler(const Context &context, std::span<const std::string> parame
 Assembler::Assembler(const Set &like)
     : context(like.context()), parameterCount(like.parameterCount()),
       spaces(like.isParameterSet() ? 1 : like.dimensions() + 2) {
+  parts.reserve(like.disjuncts());
   spaces.back() = isl_set_get_space(SetAccess::raw(like));
 }
 
@@ -124,6 +126,12 @@ Assembler::Part Assembler::finish() {
                   : isl_basic_set_universe(space(openDimensions));
   if (parts.back() == nullptr)
     abandonOnIslError(context.raw());
+  return parts.size() - 1;
+}
+
+Assembler::Part Assembler::share(const DisjunctReader &reader, std::size_t index) {
+  parts.push_back(nullptr);
+  parts.back() = isl_basic_set_copy(reader.raw(index));
   return parts.size() - 1;
 }
 

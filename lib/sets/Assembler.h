@@ -12,6 +12,8 @@ struct isl_val;
 
 namespace polydom {
 
+class DisjunctReader;
+
 /// Its functions throw Abandoned if isl fails.
 class Assembler {
 public:
@@ -48,6 +50,8 @@ public:
   void begin(int dimensions, unsigned existentials, unsigned equalityRows, unsigned inequalityRows);
   Matrix equalities, inequalities;
   Part finish();
+  /// A disjunct of another set in the same space, as it is.
+  Part share(const DisjunctReader &reader, std::size_t index);
 
   /// The parts must have that many dimensions, and may overlap.
   Set unite(int dimensions, std::span<const Part> chosen);

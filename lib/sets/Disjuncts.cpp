@@ -5,6 +5,11 @@
 #include <isl/val_gmp.h>
 
 #include <algorithm>
+#include <utility>
+
+// isl exports this, but its headers offer only the form that allocates an isl_val for each
+// cell, at five times the cost. An isl_int is an mpz_t wherever isl_val_get_num_gmp, which we link, exists.
+extern "C" int isl_mat_get_element(isl_mat *matrix, int row, int column, mpz_ptr value); // NOLINT
 
 namespace polydom {
 
@@ -15,11 +20,11 @@ struct DisjunctReader::Source {
 
 namespace {
 
-/// isl hands out each coefficient as a new object, so the cost of reading is the number of cells visited.
 class Copier {
 public:
-  Copier(isl_ctx *ctx, isl_basic_set *source, Disjunct &target)
-      : ctx(ctx), source(source), target(target), parameters(isl_basic_set_dim(source, isl_dim_param)),
+  Copier(isl_ctx *ctx, isl_basic_set *source, Disjunct &target, Integer &number)
+      : ctx(ctx), source(source), target(target), number(number),
+        parameters(isl_basic_set_dim(source, isl_dim_param)),
         firstLocal(1 + parameters + isl_basic_set_dim(source, isl_dim_set)) {}
 
   void copyQuotients() {
@@ -46,40 +51,12 @@ public:
       orderQuotients();
   }
 
-  bool isWide() const {
-    constexpr unsigned narrow = 7;
-    return firstLocal + target.locals > narrow;
-  }
-
   void copyConstraints() {
-    std::vector<Owned<isl_constraint>> rows;
-    rows.reserve(isl_basic_set_n_constraint(source));
-    const auto keep = [](isl_constraint *row, void *list) {
-      static_cast<std::vector<Owned<isl_constraint>> *>(list)->emplace_back(row);
-      return row != nullptr ? isl_stat_ok : isl_stat_error;
-    };
-    if (isl_basic_set_foreach_constraint(source, keep, &rows) != isl_stat_ok)
-      abandonOnIslError(ctx);
-    if (rows.empty())
-      return;
-    const Owned<isl_constraint> zero(
-        isl_constraint_alloc_inequality(isl_constraint_get_local_space(rows[0].get())));
-    for (Owned<isl_constraint> &row : rows)
-      copyConstraint(std::move(row), zero.get());
-  }
-
-  void copyMatrices(std::vector<std::uint32_t> &columns) {
     int rows = isl_basic_set_n_constraint(source);
-    if (rows == 0)
-      return;
-    columns.assign(1, 0);
-    for (std::uint32_t column = 1; column < firstLocal + target.locals; ++column)
-      if (const auto [type, position] = variable(column);
-          type != isl_dim_param || isl_basic_set_involves_dims(source, type, position, 1) != isl_bool_false)
-        columns.push_back(column);
-    rows -= copyMatrix(isl_basic_set_inequalities_matrix, Disjunct::Kind::Inequality, columns);
     if (rows > 0)
-      copyMatrix(isl_basic_set_equalities_matrix, Disjunct::Kind::Equality, columns);
+      rows -= copyMatrix(isl_basic_set_inequalities_matrix, Disjunct::Kind::Inequality);
+    if (rows > 0)
+      copyMatrix(isl_basic_set_equalities_matrix, Disjunct::Kind::Equality);
   }
 
 private:
@@ -90,54 +67,40 @@ private:
                                : std::pair(isl_dim_div, column - firstLocal);
   }
 
-  /// Skips the zeros. Compared with a row of zeros, a row gives the place of its last coefficient, which is
-  /// then read and cleared.
-  void copyConstraint(Owned<isl_constraint> constraint, isl_constraint *zero) {
-    const bool equality = isl_constraint_is_equality(constraint.get()) == isl_bool_true;
-    if (add(0, isl_constraint_get_constant_val(constraint.get())))
-      constraint.reset(isl_constraint_set_constant_si(constraint.release(), 0));
-    const std::ptrdiff_t first = std::ssize(target.entries);
-    while (const int column = isl_constraint_cmp_last_non_zero(constraint.get(), zero)) {
-      const auto [type, position] = variable(column);
-      if (!add(column,
-               isl_constraint_get_coefficient_val(constraint.get(), type, static_cast<int>(position))))
-        throw Abandoned{
-            {"this version of isl compares constraints in another way", Error::Kind::Unsupported}};
-      constraint.reset(
-          isl_constraint_set_coefficient_si(constraint.release(), type, static_cast<int>(position), 0));
-    }
-    std::reverse(target.entries.begin() + first, target.entries.end());
-    endRow(equality ? Disjunct::Kind::Equality : Disjunct::Kind::Inequality);
-  }
-
-  int copyMatrix(decltype(isl_basic_set_equalities_matrix) *extract, Disjunct::Kind kind,
-                 std::span<const std::uint32_t> columns) {
+  int copyMatrix(decltype(isl_basic_set_equalities_matrix) *extract, Disjunct::Kind kind) {
     const Owned<isl_mat> matrix(extract(source, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div));
     if (!matrix)
       abandonOnIslError(ctx);
-    const int rows = isl_mat_rows(matrix.get());
+    const int rows = isl_mat_rows(matrix.get()), columns = static_cast<int>(firstLocal + target.locals);
     for (int row = 0; row < rows; ++row) {
-      for (const std::uint32_t column : columns)
-        add(column, isl_mat_get_element_val(matrix.get(), row, static_cast<int>(column)));
+      for (int column = 0; column < columns; ++column) {
+        isl_mat_get_element(matrix.get(), row, column, number.get_mpz_t());
+        if (sgn(number) != 0)
+          addNumber(column);
+      }
       endRow(kind);
     }
     return rows;
   }
 
-  /// False for zero.
-  bool add(std::uint32_t column, isl_val *raw) {
+  void add(std::uint32_t column, isl_val *raw) {
     const Owned<isl_val> value(raw);
     if (!value)
       abandonOnIslError(ctx);
     if (isl_val_sgn(raw) == 0)
-      return false;
+      return;
     isl_val_get_num_gmp(raw, number.get_mpz_t());
-    if (number.fits_slong_p())
-      target.entries.push_back({column, number.get_si(), nullptr});
+    addNumber(column);
+  }
+
+  void addNumber(std::uint32_t column) {
+    const mpz_srcptr raw = number.get_mpz_t();
+    if (const mp_limb_t magnitude = mpz_getlimbn(raw, 0);
+        mpz_size(raw) == 1 && std::in_range<long>(magnitude))
+      target.entries.push_back({column, static_cast<long>(magnitude) * mpz_sgn(raw), nullptr});
     else
       target.entries.push_back(
           {column, 0, target.numbers.emplace_back(std::make_unique<Integer>(number)).get()});
-    return true;
   }
 
   void endRow(Disjunct::Kind kind) {
@@ -165,8 +128,8 @@ private:
   isl_ctx *ctx;
   isl_basic_set *source;
   Disjunct &target;
+  Integer &number;
   std::uint32_t parameters, firstLocal, written = 0;
-  Integer number;
 };
 
 bool hasExistentials(isl_basic_set *disjunct) {
@@ -213,22 +176,21 @@ DisjunctReader::~DisjunctReader() = default;
 
 std::size_t DisjunctReader::size() const { return disjuncts.size(); }
 
+isl_basic_set *DisjunctReader::raw(std::size_t index) const { return disjuncts[index].set.get(); }
+
 const Disjunct &DisjunctReader::read(std::size_t index) {
   isl_basic_set *source = disjuncts[index].set.get();
-  constexpr std::size_t usualRows = 12, usualEntries = 40;
+  constexpr std::size_t usualRows = 12, usualEntries = 32;
   current.locals = isl_basic_set_dim(source, isl_dim_div);
   current.rows.clear();
   current.rows.reserve(usualRows);
   current.entries.clear();
   current.entries.reserve(usualEntries);
   current.numbers.clear();
-  Copier copier(isl_basic_set_get_ctx(source), source, current);
+  Copier copier(isl_basic_set_get_ctx(source), source, current, number);
   if (!disjuncts[index].existential)
     copier.copyQuotients();
-  if (disjuncts[index].existential || !copier.isWide())
-    copier.copyMatrices(usedColumns);
-  else
-    copier.copyConstraints();
+  copier.copyConstraints();
   return current;
 }
 

@@ -6,6 +6,8 @@
 #include "polydom/sets/Set.h"
 #include "sets/Budget.h"
 
+struct isl_basic_set;
+
 namespace polydom {
 
 /// A coefficient other than zero. The entries of a row come by rising column.
@@ -54,12 +56,14 @@ public:
   const Disjunct &read(std::size_t index);
 
 private:
+  friend class Assembler;
   struct Source;
 
   void collect(isl_set *set);
+  isl_basic_set *raw(std::size_t index) const;
 
   std::vector<Source> disjuncts;
-  std::vector<std::uint32_t> usedColumns;
+  Integer number; ///< The cell in hand.
   Disjunct current;
 };
 

@@ -1,6 +1,5 @@
 #include "simplify/Convert.h"
 
-#include "sets/Disjuncts.h"
 #include "simplify/Shadow.h"
 
 #include <algorithm>
@@ -27,8 +26,6 @@ const auto &findOrMake(Map &known, std::uint64_t hash, int dimensions, Pool &poo
   return known.emplace(hash, typename Map::mapped_type{dimensions, begin, pool.size(), make(key)})
       ->second.value;
 }
-
-Int valueOf(const Entry &entry) { return entry.large != nullptr ? Int(*entry.large) : Int(entry.small); }
 
 } // namespace
 
@@ -83,6 +80,10 @@ std::uint32_t SetWriter::columnOf(Var var) {
 Set SetWriter::writeIn(const Union &set, int dimensions) {
   const std::size_t begin = parts.size();
   std::uint64_t hash = dimensions;
+  for (; !shared.empty(); shared.pop_back()) {
+    parts.push_back(shared.back());
+    hash = mix(hash, parts.back());
+  }
   for (const Piece &piece : set) {
     parts.push_back(writePiece(piece, dimensions));
     hash = mix(hash, parts.back());
@@ -174,54 +175,56 @@ Assembler::Part SetWriter::assemble(std::span<const Cell> constraints, int dimen
   return assembler.finish();
 }
 
-Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
-              std::span<const Affine> dimensions) {
-  DisjunctReader reader(table.budget(), set);
-  std::vector<Affine> values; // By column.
-  values.reserve(1 + parameters.size() + dimensions.size());
+PieceReader::PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions)
+    : table(table), firstLocal(1 + parameters.size() + dimensions.size()) {
+  values.reserve(firstLocal);
   values.push_back({nullptr, 1});
   values.insert(values.end(), parameters.begin(), parameters.end());
   values.insert(values.end(), dimensions.begin(), dimensions.end());
-  const std::size_t firstLocal = values.size();
-
-  std::vector<Term> terms;
   terms.reserve(firstLocal);
-  const auto sum = [&](std::span<const Entry> entries) {
-    terms.clear();
-    Int constant;
-    for (const Entry &entry : entries) {
-      const Int factor = valueOf(entry);
-      const Affine &value = values[entry.column];
-      if (value.constant != 0)
-        constant += value.constant * factor;
-      if (value.form != nullptr)
-        for (const auto &[var, coefficient] : value.form->terms)
-          terms.push_back({var, coefficient * factor});
-    }
-    return constant;
-  };
+}
 
-  Union result;
-  result.reserve(reader.size());
-  for (std::size_t index = 0; index < reader.size(); ++index) {
-    const Disjunct &disjunct = reader.read(index);
-    table.budget().spend(1 + disjunct.entries.size());
-    values.resize(firstLocal + disjunct.locals);
-    Piece piece;
-    const auto addRow = [&](const Disjunct::Row &row) {
-      const std::span<const Entry> entries = disjunct.entriesOf(row);
-      if (row.kind == Disjunct::Kind::Quotient) {
-        const Int constant = sum(entries.subspan(1));
-        values[entries[0].column] = table.floorDiv(table.affine(terms, constant), valueOf(entries[0]));
-        return true;
-      }
-      const Int least = -sum(entries);
-      return piece.add(
-          boundOnSum(table, terms, {least, row.kind == Disjunct::Kind::Equality ? least : Int::infinity()}));
-    };
-    if (std::ranges::all_of(disjunct.rows, addRow))
-      result.push_back(std::move(piece));
+/// Leaves the terms in `terms`, and returns the constant.
+Int PieceReader::sum(std::span<const Entry> entries) {
+  terms.clear();
+  Int constant;
+  for (const Entry &entry : entries) {
+    const Int factor = valueOf(entry);
+    const Affine &value = values[entry.column];
+    if (value.constant != 0)
+      constant += value.constant == 1 ? factor : value.constant * factor;
+    if (value.form != nullptr)
+      for (const auto &[var, coefficient] : value.form->terms)
+        terms.push_back({var, coefficient == 1 ? factor : coefficient * factor});
   }
+  return constant;
+}
+
+bool PieceReader::read(const Disjunct &disjunct, Piece &piece) {
+  table.budget().spend(1 + disjunct.entries.size());
+  values.resize(firstLocal + disjunct.locals);
+  return std::ranges::all_of(disjunct.rows, [&](const Disjunct::Row &row) {
+    const std::span<const Entry> entries = disjunct.entriesOf(row);
+    if (row.kind == Disjunct::Kind::Quotient) {
+      const Int constant = sum(entries.subspan(1));
+      values[entries[0].column] = table.floorDiv(table.affine(terms, constant), valueOf(entries[0]));
+      return true;
+    }
+    const Int least = -sum(entries);
+    return piece.add(
+        boundOnSum(table, terms, {least, row.kind == Disjunct::Kind::Equality ? least : Int::infinity()}));
+  });
+}
+
+Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
+              std::span<const Affine> dimensions) {
+  DisjunctReader disjuncts(table.budget(), set);
+  PieceReader reader(table, parameters, dimensions);
+  Union result;
+  result.reserve(disjuncts.size());
+  for (std::size_t index = 0; index < disjuncts.size(); ++index)
+    if (Piece piece; reader.read(disjuncts.read(index), piece))
+      result.push_back(std::move(piece));
   return result;
 }
 

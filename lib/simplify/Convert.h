@@ -3,6 +3,7 @@
 
 #include "polydom/sets/Set.h"
 #include "sets/Assembler.h"
+#include "sets/Disjuncts.h"
 #include "simplify/Piece.h"
 
 #include <string>
@@ -23,6 +24,10 @@ public:
   Set write(const Union &set, std::span<const Var> dimensions);
   /// [parameters] -> { : ... }, likewise.
   Set writeParameters(const Union &set);
+  /// Adds a disjunct of the set that this writer is like to the next set that it writes.
+  void share(const DisjunctReader &reader, std::size_t index) {
+    shared.push_back(assembler.share(reader, index));
+  }
 
 private:
   /// A coefficient of a constraint. The constant, in column 0 or `equality`, comes last and ends it.
@@ -61,9 +66,29 @@ private:
   std::pmr::vector<std::uint32_t> positions{&memory}; ///< The column of each variable, or 0.
   std::pmr::vector<Column> columns{&memory};          ///< From the first dimension on.
   std::pmr::vector<Cell> cells{&memory};
-  std::pmr::vector<Assembler::Part> parts{&memory};
+  std::pmr::vector<Assembler::Part> parts{&memory}, shared{&memory};
   std::pmr::unordered_multimap<std::uint64_t, Known<Assembler::Part>> knownPieces{&memory};
   std::pmr::unordered_multimap<std::uint64_t, Known<Set>> knownSets{&memory};
+};
+
+inline Int valueOf(const Entry &entry) {
+  return entry.large != nullptr ? Int(*entry.large) : Int(entry.small);
+}
+
+/// Turns disjuncts into pieces, with their parameters and dimensions replaced, by position, by given values.
+class PieceReader {
+public:
+  PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions);
+  /// Adds the rows to the piece. False if they alone show it to be empty.
+  [[nodiscard]] bool read(const Disjunct &disjunct, Piece &piece);
+
+private:
+  Int sum(std::span<const Entry> entries);
+
+  Table &table;
+  std::vector<Affine> values; ///< By column.
+  std::size_t firstLocal;
+  std::vector<Term> terms;
 };
 
 /// The rows of a set, with its parameters and dimensions replaced, by position, by the given values.

@@ -10,50 +10,135 @@ namespace {
 
 using namespace rows;
 
-std::size_t constraintCount(const Union &set) {
+std::size_t constraintCount(const Piece &piece) {
   std::size_t count = 0;
-  for (const Piece &piece : set)
-    for (const auto &[form, interval] : piece.bounds())
-      count += interval.isPoint() || !interval.lo.isFinite() || !interval.hi.isFinite() ? 1 : 2;
+  for (const auto &[form, interval] : piece.bounds())
+    count += interval.isPoint() || !interval.lo.isFinite() || !interval.hi.isFinite() ? 1 : 2;
   return count;
 }
 
-/// The rows of the context, over the values of the set's parameters and dimensions.
-Union readContext(Table &table, const Set &set, const Set &context, std::span<const Affine> values) {
-  const std::size_t parameterCount = set.parameterCount();
-  const bool onParameters = context.dimensions() == 0;
-  if (onParameters ? parameterCount == 0 : context.dimensions() != set.dimensions())
-    return Union(1);
-  const std::vector<std::string> names = set.parameters();
-  std::vector<Affine> parameters;
-  parameters.reserve(context.parameterCount());
-  for (const std::string &name : context.parameters()) {
-    const std::size_t at = std::ranges::find(names, name) - names.begin();
-    parameters.push_back(at < names.size() ? values[at] : table.variable(table.addVariable()));
+/// Converting costs more than simplifying most sets. So disjuncts that stay as they are go back unconverted,
+/// and a context of plain ranges, the usual kind, becomes the ranges of the table's variables.
+class Simplifier {
+public:
+  Simplifier(const Set &set, const Set *context)
+      : set(set), budget(set.context()), table(budget), parameterCount(set.parameterCount()) {
+    const std::size_t count = parameterCount + set.dimensions();
+    const bool fits =
+        context != nullptr &&
+        (context->dimensions() == 0 ? parameterCount != 0 : context->dimensions() == set.dimensions());
+    std::vector<Interval> ranges;
+    const std::vector<std::size_t> places = fits ? placesOfParameters(*context) : std::vector<std::size_t>();
+    const bool ranged = fits && readRanges(*context, places, ranges);
+    vars.reserve(count);
+    values.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      vars.push_back(table.addVariable(ranged && i < parameterCount ? ranges[i] : Interval{}));
+      values.push_back(table.variable(vars.back()));
+    }
+    known = fits && !ranged ? readContext(*context, places) : Union(1);
   }
-  return readSet(table, context, parameters, values.subspan(parameterCount, context.dimensions()));
-}
 
-Set simplifyWithin(const Set &set, const Set *context) {
-  if (set.disjuncts() == 0)
-    return set;
-  try {
-    Budget budget(set.context());
-    Table table(budget);
-    const std::size_t parameterCount = set.parameterCount();
-    std::vector<Var> vars(parameterCount + set.dimensions());
-    std::vector<Affine> values(vars.size());
-    for (std::size_t i = 0; i < vars.size(); ++i)
-      values[i] = table.variable(vars[i] = table.addVariable());
-    Union rows = readSet(table, set, std::span(values).first(parameterCount),
-                         std::span(values).subspan(parameterCount));
-    const bool plain = rows.size() == 1 && table.variableCount() == vars.size();
-    minimize(table, rows, context != nullptr ? readContext(table, set, *context, values) : Union(1));
-    if (plain && rows.size() == 1 && set.disjuncts() == 1 && constraintCount(rows) >= set.constraints())
+  Set run() {
+    DisjunctReader disjuncts(budget, set);
+    PieceReader reader(table, std::span(values).first(parameterCount),
+                       std::span(values).subspan(parameterCount));
+    Union rows;
+    rows.reserve(disjuncts.size());
+    originals.reserve(disjuncts.size());
+    for (std::size_t index = 0; index < disjuncts.size(); ++index) {
+      const Disjunct &disjunct = disjuncts.read(index);
+      Piece piece;
+      if (!reader.read(disjunct, piece))
+        continue;
+      if (disjunct.locals == 0 && disjunct.rows.size() == constraintCount(piece))
+        originals.push_back({piece, index});
+      rows.push_back(std::move(piece));
+    }
+    minimize(table, rows, known);
+
+    const std::size_t unchanged = takeUnchanged(rows);
+    if (rows.empty() && unchanged == set.disjuncts() && unchanged == disjuncts.size())
       return set;
     SetWriter writer(set, table, std::span(vars).first(parameterCount));
+    for (const Original &original : originals)
+      if (original.kept)
+        writer.share(disjuncts, original.index);
     return set.isParameterSet() ? writer.writeParameters(rows)
                                 : writer.write(rows, std::span(vars).subspan(parameterCount));
+  }
+
+private:
+  struct Original {
+    Piece piece;
+    std::size_t index;
+    bool kept = false;
+  };
+
+  /// For each parameter of the context, its place in the set, or the number of the set's parameters.
+  std::vector<std::size_t> placesOfParameters(const Set &context) const {
+    const std::vector<std::string> mine = set.parameters(), theirs = context.parameters();
+    std::vector<std::size_t> places(theirs.size());
+    for (std::size_t k = 0; k < theirs.size(); ++k)
+      places[k] = std::ranges::find(mine, theirs[k]) - mine.begin();
+    return places;
+  }
+
+  /// False if the context is more than a range for each parameter.
+  bool readRanges(const Set &context, std::span<const std::size_t> places, std::vector<Interval> &ranges) {
+    if (context.dimensions() != 0 || context.disjuncts() != 1)
+      return false;
+    DisjunctReader reader(context);
+    const Disjunct &disjunct = reader.read(0);
+    ranges.resize(parameterCount + 1); // The last is for those that the set lacks.
+    return disjunct.locals == 0 && std::ranges::all_of(disjunct.rows, [&](const Disjunct::Row &row) {
+             const std::span<const Entry> entries = disjunct.entriesOf(row);
+             const bool shifted = !entries.empty() && entries[0].column == 0;
+             if (entries.size() != (shifted ? 2 : 1))
+               return false;
+             const std::size_t place = places[entries.back().column - 1];
+             const Int least = shifted ? -valueOf(entries[0]) : 0;
+             const Interval allowed{least, row.kind == Disjunct::Kind::Equality ? least : Int::infinity()};
+             if (place < parameterCount)
+               ranges[place] = meet(ranges[place], allowed / valueOf(entries.back()));
+             return !ranges[place].empty();
+           });
+  }
+
+  Union readContext(const Set &context, std::span<const std::size_t> places) {
+    std::vector<Affine> parameters;
+    for (const std::size_t place : places)
+      parameters.push_back(place < parameterCount ? values[place] : table.variable(table.addVariable()));
+    return readSet(table, context, parameters,
+                   std::span(values).subspan(parameterCount, context.dimensions()));
+  }
+
+  /// Removes the pieces that are originals, which stand in the same order, and returns their number.
+  std::size_t takeUnchanged(Union &rows) {
+    auto next = originals.begin();
+    return std::erase_if(rows, [&](const Piece &piece) {
+      const auto same = std::ranges::find(next, originals.end(), piece, &Original::piece);
+      budget.spend(same - next);
+      if (same == originals.end())
+        return false;
+      next = same + 1;
+      return same->kept = true;
+    });
+  }
+
+  const Set &set;
+  Budget budget;
+  Table table;
+  std::size_t parameterCount;
+  std::vector<Var> vars; ///< The parameters, then the dimensions.
+  std::vector<Affine> values;
+  Union known;
+  std::vector<Original> originals;
+};
+
+Set simplifyWithin(const Set &set, const Set *context) {
+  try {
+    return set.disjuncts() == 0 ? set : Simplifier(set, context).run();
   } catch (const Abandoned &) {
     return set;
   }
