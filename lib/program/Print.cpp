@@ -52,7 +52,8 @@ std::string flagsOf(const Flags flags) {
 
 class Printer {
 public:
-  explicit Printer(const Program &program) : program(program) {
+  Printer(const Program &program, const std::map<ValueId, std::string> &callees)
+      : program(program), callees(callees) {
     for (const BasicBlock &block : program.graph().blocks)
       labels.push_back(unique(block.name.empty() ? "b" : block.name));
     names.resize(program.graph().values.size());
@@ -128,6 +129,8 @@ private:
     case Op::Phi:
       return head + type + incomingOf(value);
     case Op::Opaque:
+      if (const auto callee = callees.find(id); callee != callees.end())
+        return result + "call " + type + " @" + callee->second + "(" + list + ")";
       trailer.insert("declare " + type + " @opaque." + type + "() nounwind willreturn memory(none)");
       return result + "call" + rangeOf(id) + " " + type + " @opaque." + type + "(" + list + ")";
     case Op::Assume:
@@ -195,6 +198,7 @@ private:
   }
 
   const Program &program;
+  const std::map<ValueId, std::string> &callees;
   std::unordered_map<std::string, unsigned> suffixes;
   std::vector<std::string> labels, names;
   std::set<std::string> taken, trailer;
@@ -202,7 +206,9 @@ private:
 
 } // namespace
 
-std::string toString(const Program &program) { return Printer(program).run(); }
+std::string toString(const Program &program, const std::map<ValueId, std::string> &callees) {
+  return Printer(program, callees).run();
+}
 std::ostream &operator<<(std::ostream &out, const Program &program) { return out << toString(program); }
 
 } // namespace polydom

@@ -1,5 +1,7 @@
 #include "verify/Extension.h"
 
+#include "program/Arithmetic.h"
+#include "program/Slice.h"
 #include "sets/Budget.h"
 
 namespace polydom {
@@ -15,7 +17,7 @@ const Value &Extension::value(ValueId id) const {
 }
 
 ValueId Extension::add(Value fresh) {
-  if (!fresh.operands.empty())
+  if (!fresh.operands.empty() && fresh.block == none)
     fresh.block = 0;
   for (const ValueId operand : fresh.operands) {
     const BlockId home = value(operand).block;
@@ -34,14 +36,7 @@ ValueId Extension::add(Value fresh) {
 }
 
 ValueId Extension::constant(const Integer &number, unsigned bits) {
-  Integer wrapped = number;
-  if (bits != unbounded) {
-    const Integer half = Integer(1) << (bits - 1);
-    wrapped += half;
-    mpz_fdiv_r_2exp(wrapped.get_mpz_t(), wrapped.get_mpz_t(), bits);
-    wrapped -= half;
-  }
-  return add({.op = Op::Constant, .bits = bits, .constant = wrapped});
+  return add({.op = Op::Constant, .bits = bits, .constant = arithmetic::wrap(number, bits)});
 }
 
 ValueId Extension::compare(Predicate predicate, ValueId a, ValueId b) {
@@ -107,6 +102,34 @@ ValueId Extension::recurrence(BlockId header, std::span<const ValueId> coefficie
     sum = binary(Op::Add, sum, binary(Op::Mul, coefficients[k], choose));
   }
   return sum;
+}
+
+ValueId Extension::speculate(Value copy, BlockId block) {
+  copy.block = block;
+  copy.flags.synthetic = true;
+  const unsigned bits = copy.bits;
+  ValueId fails = none;
+  if (isDivision(copy.op)) {
+    const auto equals = [&](ValueId id, const Integer &number) {
+      return compare(Predicate::Eq, id, constant(number, bits));
+    };
+    // No operand may be poison either. Of the frozen ones, the result then makes no use.
+    const ValueId dividend = copy.operands[0], divisor = copy.operands[1];
+    for (ValueId &operand : copy.operands)
+      operand = add({.op = Op::Freeze, .bits = bits, .operands = {operand}});
+    const auto failure = [&](ValueId a, ValueId b) {
+      const bool overflows = bits != unbounded && (copy.op == Op::SDiv || copy.op == Op::SRem);
+      const ValueId least = equals(a, overflows ? Integer(1) << (bits - 1) : Integer(0));
+      return binary(Op::Or, equals(b, 0), binary(Op::And, least, overflows ? equals(b, -1) : constant(0, 1)));
+    };
+    fails = failure(dividend, divisor);
+    copy.operands[1] =
+        select(failure(copy.operands[0], copy.operands[1]), constant(1, bits), copy.operands[1]);
+  }
+  // It is not shared with an equal value, whose flags may differ.
+  const auto id = static_cast<ValueId>(original.graph().values.size() + added.size());
+  added.push_back(std::move(copy));
+  return fails == none ? id : select(fails, add({.op = Op::Poison, .bits = bits}), id);
 }
 
 Program Extension::finish() const {

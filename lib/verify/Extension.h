@@ -27,6 +27,9 @@ public:
   /// {c0,+,c1,+,c2...}: the sum of each ck times (iterations choose k).
   ValueId recurrence(BlockId header, std::span<const ValueId> coefficients);
 
+  /// A copy of a fixed value, at the end of `block`. A division that would be undefined gives poison there.
+  ValueId speculate(Value copy, BlockId block);
+
   /// The program with the new values. Those that it had keep their ids.
   Program finish() const;
 

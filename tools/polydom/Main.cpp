@@ -21,6 +21,7 @@ constexpr Listing listings[] = {
     {trialVerbName, "", trialVerb},
     {"domains", "Print the iterations in which each block runs", domainsVerb},
     {"check", "Check that what enters each loop leaves it", checkVerb},
+    {"verify", "Prove or refute domains: from a file, of Polly, or of ScalarEvolution", verifyVerb},
     {"regions", "List the largest regions whose domains are exact", regionsVerb},
     {"simplify", "Print isl sets in a smaller form", simplifyVerb},
     {"draw", "Draw a domain, a refuted claim, a gap or the control flow", drawVerb},

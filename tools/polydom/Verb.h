@@ -63,6 +63,7 @@ std::unique_ptr<Verb> trialVerb();
 std::unique_ptr<Verb> domainsVerb();
 std::unique_ptr<Verb> drawVerb();
 std::unique_ptr<Verb> checkVerb();
+std::unique_ptr<Verb> verifyVerb();
 std::unique_ptr<Verb> regionsVerb();
 std::unique_ptr<Verb> simplifyVerb();
 

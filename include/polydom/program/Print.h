@@ -8,9 +8,12 @@
 
 #include "polydom/program/Program.h"
 
+#include <map>
+
 namespace polydom {
 
-std::string toString(const Program &program);
+/// An opaque value that is listed in `callees` prints as a call of that function, which is not declared.
+std::string toString(const Program &program, const std::map<ValueId, std::string> &callees = {});
 std::ostream &operator<<(std::ostream &out, const Program &program);
 
 } // namespace polydom

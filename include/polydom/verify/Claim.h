@@ -28,6 +28,9 @@ struct Claim {
   /// execution that wraps, never ends, or enters one of `errorBlocks`.
   bool lacksRunTimeCheck = false;
   std::vector<BlockId> errorBlocks{};
+  /// The claim counts the iterations of its region, which is one loop. As ScalarEvolution does, it takes
+  /// calls to return and inner loops to end.
+  bool countsOnly = false;
   /// If not empty, why a part of what was written could not be tied to the program. The rest can be refuted,
   /// but the claim is never proved.
   std::string doubt{};

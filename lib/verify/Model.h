@@ -1,0 +1,90 @@
+/// The symbolic side of verification: the points that may contradict a claim, and the facts that a real
+/// contradiction satisfies. A point gives numbers to the symbols, and to the counters of one instance.
+///
+/// Every contradiction lies in a suspect and breaks no fact. So a claim is proved if no such point exists.
+#pragma once
+
+#include "domains/Analysis.h"
+#include "verify/Nonlinear.h"
+#include "verify/Surroundings.h"
+
+namespace polydom::verification {
+
+struct Suspect {
+  Witness::Kind kind = Witness::Kind::Missing;
+  BlockId block = none;
+  rows::Union points{};
+  std::vector<rows::Var> iteration{};
+  /// Empty if the model is exact here: a point then contradicts the claim in any execution that has its
+  /// symbols and no event. Otherwise why it may not.
+  std::string doubt{};
+  Reach reach = Reach::Ending;
+};
+
+struct ModelOptions {
+  /// Machine arithmetic. Otherwise executions that wrap are suspects, unless they are assumed away.
+  bool exact = false;
+  Assumptions assumed{};
+  bool excusesErrorBlocks = false;
+  bool onlyProves = false; ///< No point is replayed.
+};
+
+class Model {
+public:
+  Model(Subject &subject, const ModelOptions &options);
+
+  /// The values that the claim may speak of.
+  Suspect anything() const {
+    return {.block = subject.claim.region.entry, .points = {rows::Piece()}, .reach = Reach::All};
+  }
+  /// Runs the analysis. Until then, the only facts are those that say what the claim speaks of.
+  void analyse();
+  /// The executions in which the analysis may be wrong, because it has not modelled a wrap.
+  std::vector<Suspect> wraps();
+  /// The others. From now on the facts excuse executions too.
+  std::vector<Suspect> mismatches();
+  /// The entries into loops that only undefined behaviour might end.
+  std::vector<Suspect> unbounded();
+  /// A fact that the point breaks, or null. Facts about the surroundings count only if `deep`.
+  const Fact *broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep);
+  /// Excuses the argument values for which the whole program is sure to have undefined behaviour.
+  void excuseUndefined(const Domains &whole);
+
+  /// The true domain, if the analysis has it for the values of the point.
+  std::optional<Set> domainAt(BlockId block, const Valuation &point);
+  /// About how many blocks run in the region at the point; rather more than fewer.
+  rows::Int lengthAt(const Valuation &point);
+  /// The symbols and outer counters on which the region's domains and the claim's parameters depend.
+  std::vector<rows::Var> inputsOf(const Suspect &suspect);
+
+  Subject &subject;
+  const ModelOptions options;
+  domains::Workspace space;
+  Facts facts;
+  domains::Cutter cutter;
+  /// For each of the subject's parameters.
+  std::vector<rows::Affine> terms;
+
+private:
+  void defineParameters();
+  void excuse(const rows::Union &set, Assumptions needs, Reach reach);
+  void excuseEvents();
+  void compare(const BlockDomain &claimed, std::vector<Suspect> &suspects);
+  void addEndless(std::vector<Suspect> &suspects);
+  void add(Suspect suspect, std::vector<Suspect> &suspects);
+  bool isTakenToEnd(LoopId loop) const;
+  std::string doubtAbout(domains::Doubt doubt) const;
+
+  domains::Evaluator machine; ///< Exact, whatever the analysis is.
+  std::optional<domains::Analysis> analysis;
+  std::optional<Surroundings> surroundings;
+  Nonlinear nonlinear;
+  std::vector<rows::Var> parameterVariables; ///< Those of the terms and of their definitions.
+  std::vector<rows::Var> dimensions;         ///< Unlike counters, they may be negative.
+  rows::Union excluded;
+  std::unordered_map<const domains::Domain *, std::pair<rows::Union, bool>> lastCompared;
+  unsigned refinements = 0;
+  bool calls = false; ///< Some call in the region may not return.
+};
+
+} // namespace polydom::verification
