@@ -82,7 +82,10 @@ std::string closersText(const Program &program, const LoopCheck &loop) {
   const auto add = [&](const std::string &closer) { text += row(text.empty() ? "closed by" : "", closer); };
   if (loop.needs.nsw) {
     for (const ValueId cause : loop.causes)
-      add(fmt::format("nsw: in the gap, {} leads to undefined behaviour", valueText(program, cause)));
+      add(program.value(cause).flags.nsw
+              ? fmt::format("nsw on {}: in the gap it overflows, which is undefined",
+                            valueText(program, cause))
+              : fmt::format("nsw: in the gap, {} leads to undefined behaviour", valueText(program, cause)));
     if (loop.causes.empty())
       add("nsw: in the gap, the behaviour is undefined");
   }

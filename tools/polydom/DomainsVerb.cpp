@@ -1,5 +1,7 @@
 /// `polydom domains`: the iterations in which each block runs, and the parameter values that are excluded.
+#include "Json.h"
 #include "Wording.h"
+#include "polydom/domains/Assuming.h"
 #include "polydom/formats/DomainsJson.h"
 #include "sets/Budget.h"
 
@@ -11,7 +13,37 @@ namespace {
 /// Longer labels do not widen their column.
 constexpr std::size_t widestLabel = 32;
 
-std::string blocksText(const Program &program, const Domains &domains, SetPrinter &print) {
+/// For each block, the assumptions that its domain was simplified under.
+using Needs = std::vector<Assumptions>;
+
+/// Simplifies the blocks' domains in place. The exclusions stay, so the result is still a true claim.
+Needs simplifyAssuming(const Program &program, Domains &domains, const DomainOptions &options,
+                       Assumptions assumed) {
+  const Assuming assuming = orAbandon(Assuming::of(program, domains, options));
+  std::unordered_map<std::string, Simplified> known;
+  Needs needs;
+  for (BlockDomain &entry : domains.blocks) {
+    const auto [place, isNew] = known.try_emplace(entry.domain.str());
+    if (isNew)
+      place->second = orAbandon(assuming.simplify(entry.domain, assumed));
+    entry.domain = place->second.set;
+    needs.push_back(place->second.needs);
+  }
+  return needs;
+}
+
+std::string answerJson(const Function &function, const Domains &domains, const Needs &needs) {
+  const std::string claim = domainsJson(function.program, function.region, domains, function.input.path);
+  if (needs.empty())
+    return claim + '\n';
+  Json answer = Json::parse(claim);
+  for (std::size_t i = 0; i < needs.size(); ++i)
+    answer["blocks"][i]["needs"] = namesOf(needs[i]);
+  return line(answer);
+}
+
+std::string blocksText(const Program &program, const Domains &domains, const Needs &needs,
+                       SetPrinter &print) {
   std::vector<std::string> labels;
   std::size_t width = 0;
   for (const BlockDomain &entry : domains.blocks) {
@@ -21,9 +53,13 @@ std::string blocksText(const Program &program, const Domains &domains, SetPrinte
     width = std::max(width, std::min(labels.back().size(), widestLabel));
   }
   std::string text;
-  for (std::size_t i = 0; i < labels.size(); ++i)
-    text += fmt::format("  {:{}}  {}{}\n", labels[i], width, domains.blocks[i].exact ? "" : "at most ",
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    text += fmt::format("  {:{}}  {}{}", labels[i], width, domains.blocks[i].exact ? "" : "at most ",
                         withoutParameters(print(domains.blocks[i].domain)));
+    if (!needs.empty() && needs[i] != Assumptions{})
+      text += ", assuming " + listed(namesOf(needs[i]));
+    text += '\n';
+  }
   return text;
 }
 
@@ -35,13 +71,26 @@ std::string causeText(const Program &program, const Exclusion &exclusion) {
   return exclusion.reason == Reason::Wraps ? place + " wraps" : "undefined behaviour from " + place;
 }
 
-std::string exclusionsText(const Program &program, const Domains &domains, SetPrinter &print) {
-  std::string text = domains.excluded.empty() ? "" : "  excluded, so that the domains promise nothing:\n";
+/// The exact exclusions, or the upper bounds.
+std::string exclusionsText(const Program &program, const Domains &domains, bool exact, SetPrinter &print) {
+  std::string text;
   for (const Exclusion &exclusion : domains.excluded)
-    text += fmt::format("    {}{}\n      {}{}\n", exclusion.exact ? "" : "at most ",
-                        withoutParameters(print(exclusion.set)),
-                        exclusion.exact ? "" : "possibly: ", causeText(program, exclusion));
-  return text;
+    if (exclusion.exact == exact)
+      text += fmt::format("    {}\n      {}\n", withoutParameters(print(exclusion.set)),
+                          causeText(program, exclusion));
+  if (text.empty())
+    return text;
+  return (exact ? "  excluded, so that the domains promise nothing:\n"
+                : "  possible in some executions, of which the domains do not speak:\n") +
+         text;
+}
+
+std::string answerText(const Function &function, const Domains &domains, const Needs &needs) {
+  const Program &program = function.program;
+  SetPrinter print;
+  return titleOf(function) + '\n' + parametersLine(program, domains.parameters) +
+         blocksText(program, domains, needs, print) + exclusionsText(program, domains, true, print) +
+         exclusionsText(program, domains, false, print);
 }
 
 class DomainsVerb : public Verb {
@@ -51,30 +100,26 @@ public:
     batch.declareRegion(options);
     batch.success = "answered";
     options.flag("--exact", exact, "Model every wrap, and exclude only undefined and endless executions");
+    declareAssumptions(options, assumed,
+                       "Simplify the domains under some of nsw,finite,nowrap (default: none)");
     options.examples("  polydom domains kernel.c -- -DN=8\n"
                      "  polydom domains kernel.ll --function scale --region for.cond:for.end --json");
   }
 
   Status run() override {
     return batch.run(batch.eachFunction([this](const Function &function, Report &report) {
-      const Domains domains =
-          orAbandon(buildDomains(function.program, {.region = function.region, .exact = exact}));
-      report.text = batch.json
-                        ? domainsJson(function.program, function.region, domains, function.input.path) + '\n'
-                        : describe(function, domains);
+      const DomainOptions options = {.region = function.region, .exact = exact};
+      Domains domains = orAbandon(buildDomains(function.program, options));
+      const Needs needs = assumed ? simplifyAssuming(function.program, domains, options, *assumed) : Needs{};
+      report.text = batch.json ? answerJson(function, domains, needs) : answerText(function, domains, needs);
       report.outcomes.push_back({Status::Holds});
     }));
   }
 
 private:
-  static std::string describe(const Function &function, const Domains &domains) {
-    SetPrinter print;
-    return titleOf(function) + '\n' + parametersLine(function.program, domains.parameters) +
-           blocksText(function.program, domains, print) + exclusionsText(function.program, domains, print);
-  }
-
   Batch batch;
   bool exact = false;
+  std::optional<Assumptions> assumed;
 };
 
 } // namespace

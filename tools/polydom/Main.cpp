@@ -55,6 +55,9 @@ Status runCommand(std::vector<std::string> arguments) {
   }
   app.footer(exitStatuses);
 
+  if (!arguments.empty() && !arguments.front().starts_with('-') &&
+      std::ranges::find(listings, arguments.front(), &Listing::name) == std::end(listings))
+    return complain("'" + arguments.front() + "' is no verb; see `polydom --help`");
   try {
     std::ranges::reverse(arguments); // CLI11 reads from the back.
     app.parse(arguments);

@@ -77,7 +77,7 @@ std::string parametersLine(const Program &program, std::span<const Parameter> pa
       item += " = " + valueText(program, parameter.value);
     items.push_back(std::move(item));
   }
-  return items.empty() ? "" : fmt::format("  parameters: {}\n", listed(items));
+  return items.empty() ? "" : fmt::format("  parameters, read as signed: {}\n", listed(items));
 }
 
 } // namespace polydom::tool

@@ -50,7 +50,7 @@ TEST_F(Batches, BadInputAndUsageNameTheCause) {
       {{"check", "f.ll", "--", "-DN=8"}, "no file is C or C++"},
       {{"check", "f.ll", "--frobnicate"}, "--frobnicate"},
       {{"check"}, "no input"},
-      {{"frobnicate"}, "frobnicate"},
+      {{"frobnicate", "f.ll"}, "'frobnicate' is no verb"},
       {{}, "Verbs:"},
       {{"simplify", "deep.txt"}, "deep.txt:1:"},
       {{"simplify", "binary"}, "binary: not a text"},

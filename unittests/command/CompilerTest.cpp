@@ -22,7 +22,7 @@ TEST_F(Compiling, FlagsReachClang) {
 TEST_F(Compiling, ReportsHaveSourceLinesAndNames) {
   const Finished finished = polydom({"check", POLYDOM_SOURCE_DIR "/examples/c/after_loop.c"});
   EXPECT_EQ(finished.status, 0) << finished.errors;
-  EXPECT_THAT(finished.output, ::testing::ContainsRegex(R"(nsw: in the gap, %inc \(i, .*after_loop.c:8:)"));
+  EXPECT_THAT(finished.output, ::testing::ContainsRegex(R"(nsw on %inc \(i, .*after_loop.c:8:)"));
 }
 
 TEST_F(Compiling, ClangsErrorsAreBadInput) {

@@ -24,13 +24,39 @@ TEST_F(Verbs, DomainsGivesEachBlockAndTheExclusions) {
   const Set ends = set("[count2] -> { : count2 > 0 }");
   EXPECT_EQ(*domainOf(answer, "loop").intersect(ends),
             set("[count, count2] -> { [i] : count > 0 and 0 <= i < count2 }"));
-  EXPECT_EQ(answer["excluded"][0]["reason"], "undefined");
-  EXPECT_EQ(set(answer["excluded"][0]["set"]), set("[count, count2] -> { : count > 0 and count2 <= 0 }"));
+  // Over the integers the loop is endless just where, on the machine, its counter overflows.
+  Words reasons;
+  for (const nlohmann::json &exclusion : answer["excluded"]) {
+    reasons.push_back(exclusion["reason"]);
+    EXPECT_EQ(set(exclusion["set"]), set("[count, count2] -> { : count > 0 and count2 <= 0 }"));
+  }
+  EXPECT_THAT(reasons, ::testing::Contains("undefined"));
+}
+
+TEST_F(Verbs, DomainsAreSimplifiedUnderAssumptions) {
+  const nlohmann::json answer = answers({"domains", "-", "--assume", "nsw"}, 0, R"(
+define void @f(i8 %n) {
+entry:
+  %sum = add nsw i8 %n, 100
+  %zero = icmp eq i8 %sum, 0
+  br i1 %zero, label %test, label %test
+test:
+  %small = icmp slt i8 %n, 50
+  br i1 %small, label %then, label %end
+then:
+  br label %end
+end:
+  ret void
+})")
+                                    .at(0);
+  EXPECT_EQ(domainOf(answer, "then"), set("{ [] }"));
+  EXPECT_EQ(answer["blocks"][2]["needs"], Words{"nsw"});
+  EXPECT_EQ(answer["blocks"][3]["needs"], Words{});
 }
 
 TEST_F(Verbs, DomainsExplainsAnExclusion) {
   const std::string text = polydom({"domains", "-"}, guardedLoop("f")).output;
-  EXPECT_THAT(text, HasSubstr("parameters: i64 count, i64 count2"));
+  EXPECT_THAT(text, HasSubstr("parameters, read as signed: i64 count, i64 count2"));
   EXPECT_THAT(text, HasSubstr("undefined behaviour from %next"));
 }
 
@@ -92,7 +118,7 @@ TEST_F(Verbs, CheckExplainsTheGap) {
   const std::string proved = polydom({"check", "-"}, guardedLoop("f")).output;
   EXPECT_THAT(proved, HasSubstr("loop %loop: proved, needs nsw"));
   EXPECT_THAT(proved, HasSubstr("count > 0 and count2 <= 0"));
-  EXPECT_THAT(proved, HasSubstr("%next leads to undefined behaviour"));
+  EXPECT_THAT(proved, HasSubstr("nsw on %next: in the gap it overflows"));
   const std::string refuted = polydom({"check", "-", "--assume", "nsw"}, guardedLoop("f", "")).output;
   EXPECT_THAT(refuted, HasSubstr("count = 1, count2 = 0"));
   EXPECT_THAT(refuted, HasSubstr("on the machine the counter wraps"));
