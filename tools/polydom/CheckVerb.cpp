@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+#include <unordered_set>
+
 namespace polydom::tool {
 namespace {
 
@@ -116,12 +119,27 @@ std::string loopText(const Program &program, const LoopCheck &loop, SetPrinter &
   return loop.witness ? text + witnessText(program, loop) : text;
 }
 
+/// Those that occur in the sets of a loop with a gap.
+std::vector<Parameter> shownParameters(const LoopChecks &checks, SetPrinter &print) {
+  std::unordered_set<std::string_view> words;
+  for (const LoopCheck &loop : checks.loops | std::views::filter(hasGap))
+    for (const Set *set : {&loop.expected, &loop.projected, &loop.gap})
+      for (std::string_view text = withoutParameters(print(*set)); !text.empty();) {
+        text.remove_prefix(text.find_first_not_of("0123456789")); // A coefficient; the text ends in '}'.
+        const std::string_view word = text.substr(0, text.find_first_of(" ,()[]{}+-*/"));
+        words.insert(word);
+        text.remove_prefix(word.size() + 1);
+      }
+  std::vector<Parameter> shown = checks.parameters;
+  std::erase_if(shown, [&](const Parameter &parameter) { return !words.contains(parameter.name); });
+  return shown;
+}
+
 std::string checksText(const Function &function, const LoopChecks &checks) {
   std::string text = fmt::format("{}: {}{}\n", titleOf(function), nameOf(checks.verdict),
                                  checks.loops.empty() ? ", no loops" : "");
-  if (std::ranges::any_of(checks.loops, hasGap))
-    text += parametersLine(function.program, checks.parameters);
   SetPrinter print;
+  text += parametersText(function.program, shownParameters(checks, print));
   for (const LoopCheck &loop : checks.loops)
     text += loopText(function.program, loop, print);
   return text;

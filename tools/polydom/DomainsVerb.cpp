@@ -88,7 +88,7 @@ std::string exclusionsText(const Program &program, const Domains &domains, bool 
 std::string answerText(const Function &function, const Domains &domains, const Needs &needs) {
   const Program &program = function.program;
   SetPrinter print;
-  return titleOf(function) + '\n' + parametersLine(program, domains.parameters) +
+  return titleOf(function) + '\n' + parametersText(program, domains.parameters) +
          blocksText(program, domains, needs, print) + exclusionsText(program, domains, true, print) +
          exclusionsText(program, domains, false, print);
 }

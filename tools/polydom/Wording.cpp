@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cxxabi.h>
+#include <filesystem>
 
 namespace polydom::tool {
 namespace {
@@ -35,7 +36,8 @@ std::string titleOf(const Function &function) {
 std::string placeOf(const SourceLocation &location) {
   if (location.line == 0)
     return {};
-  return fmt::format("{}:{}", location.file, location.line) +
+  return fmt::format("{}:{}", std::filesystem::path(location.file).lexically_normal().string(),
+                     location.line) +
          (location.column == 0 ? "" : fmt::format(":{}", location.column));
 }
 
@@ -68,16 +70,16 @@ std::string listed(const std::vector<std::string> &items) {
 
 std::string_view withoutParameters(std::string_view set) { return set.substr(set.find('{')); }
 
-std::string parametersLine(const Program &program, std::span<const Parameter> parameters) {
+std::string parametersText(const Program &program, std::span<const Parameter> parameters) {
   std::vector<std::string> items;
+  std::string meanings;
   for (const Parameter &parameter : parameters) {
-    std::string item = fmt::format("i{} {}", parameter.bits, parameter.name);
-    if (const Value &value = program.value(parameter.value);
-        value.op != Op::Argument || value.name != parameter.name)
-      item += " = " + valueText(program, parameter.value);
-    items.push_back(std::move(item));
+    items.push_back(fmt::format("i{} {}", parameter.bits, parameter.name));
+    const Value &value = program.value(parameter.value);
+    if (value.op != Op::Argument || value.name != parameter.name)
+      meanings += fmt::format("    {} is {}\n", parameter.name, valueText(program, parameter.value));
   }
-  return items.empty() ? "" : fmt::format("  parameters, read as signed: {}\n", listed(items));
+  return items.empty() ? "" : fmt::format("  parameters, read as signed: {}\n{}", listed(items), meanings);
 }
 
 } // namespace polydom::tool

@@ -21,7 +21,7 @@ std::vector<std::string> namesOf(const Assumptions &assumptions);
 std::string listed(const std::vector<std::string> &items);
 /// A printed set without the "[n, m] -> " that every set of a function repeats.
 std::string_view withoutParameters(std::string_view set);
-/// A line that says what the names in the sets stand for, or nothing if there are none.
-std::string parametersLine(const Program &program, std::span<const Parameter> parameters);
+/// Lines that say what the names in the sets stand for, or nothing if there are none.
+std::string parametersText(const Program &program, std::span<const Parameter> parameters);
 
 } // namespace polydom::tool
