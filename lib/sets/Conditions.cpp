@@ -1,34 +1,11 @@
 #include "sets/Conditions.h"
 
+#include "sets/Sum.h"
+
 #include <algorithm>
 
 namespace polydom {
 namespace {
-
-/// A sum over atoms, sorted by their index.
-struct Sum {
-  using Term = std::pair<std::uint32_t, Integer>;
-  std::vector<Term> terms;
-  Integer constant;
-
-  void add(std::uint32_t atom, const Integer &value) {
-    const auto place = std::ranges::lower_bound(terms, atom, {}, &Term::first);
-    if (place == terms.end() || place->first != atom)
-      terms.emplace(place, atom, value);
-    else if ((place->second += value) == 0)
-      terms.erase(place);
-  }
-  void add(const Sum &other, const Integer &factor) {
-    for (const auto &[atom, value] : other.terms)
-      add(atom, value * factor);
-    constant += other.constant * factor;
-  }
-  void negate() {
-    for (Term &term : terms)
-      term.second = -term.second;
-    constant = -constant;
-  }
-};
 
 /// A variable, a quotient or a remainder.
 struct Atom {
@@ -38,6 +15,8 @@ struct Atom {
   std::string text;
   Sum numerator;
   Integer divisor;
+  std::uint32_t quotient = 0; ///< Of a remainder.
+  unsigned uses = 0;          ///< Of a quotient, or of its remainder.
 };
 
 /// One constraint, as `subject relation other`.
@@ -60,6 +39,7 @@ public:
   void define(std::span<const Entry> entries) {
     atoms[entries[0].column - firstLocal] =
         divide(Atom::Kind::Quotient, sumOf(entries.subspan(1)), entries[0].value());
+    countUses(atom(entries[0].column).numerator);
   }
 
   /// False if the constraint is plainly false.
@@ -68,20 +48,22 @@ public:
     preferRemainders(sum);
     if (sum.terms.empty())
       return equality ? sum.constant == 0 : sum.constant >= 0;
-    if (sum.terms.size() == 1 && kindOf(sum.terms[0].first) == Atom::Kind::Remainder &&
-        abs(sum.terms[0].second) == 1) {
-      if (equality)
-        dropOffset(sum);
-      else if (sum.constant >= (sum.terms[0].second > 0 ? Integer(0) : atom(sum.terms[0].first).divisor - 1))
-        return true; // Every remainder satisfies it.
-    }
-    comparisons.push_back(compare(std::move(sum), equality));
+    if (!equality && isBareRemainder(sum) &&
+        sum.constant >= (sum.terms[0].second > 0 ? Integer(0) : atom(sum.terms[0].first).divisor - 1))
+      return true; // Every remainder satisfies it.
+    countUses(sum);
+    rows.emplace_back(std::move(sum), equality);
     return true;
   }
 
   /// Chains a lower and an upper bound of one subject, constant bounds first.
   std::vector<Condition> finish() {
     using Relation = Comparison::Relation;
+    for (auto &[sum, equality] : rows) {
+      if (isBareRemainder(sum) && (equality || atom(atom(sum.terms[0].first).quotient).uses == 1))
+        dropOffset(sum, equality);
+      comparisons.push_back(compare(std::move(sum), equality));
+    }
     shareSubjects();
     std::ranges::sort(comparisons, {}, [](const Comparison &c) {
       return std::tuple<const std::string &, Relation, bool, const std::string &>(
@@ -127,16 +109,16 @@ private:
 
   /// `i0 >= 0` has no upper bound of its own beside `3i0 < n`, and becomes `3i0 >= 0` to be chained to it.
   void shareSubjects() {
+    const auto isSingleTerm = [](const std::string &text) { return text.find_first_of(" (") == text.npos; };
     for (Comparison &lower : comparisons) {
       if (lower.relation != Comparison::Relation::AtLeast || lower.other != "0" ||
-          lower.condition.subject != textOf(lower.condition.column))
+          !isSingleTerm(lower.condition.subject))
         continue;
       const std::string *shortest = nullptr;
       for (const Comparison &upper : comparisons)
         if (const std::string &subject = upper.condition.subject;
             upper.relation == Comparison::Relation::AtMost &&
-            upper.condition.column == lower.condition.column &&
-            subject.find_first_of(" (") == std::string::npos &&
+            upper.condition.column == lower.condition.column && isSingleTerm(subject) &&
             (shortest == nullptr || subject.size() < shortest->size()))
           shortest = &subject;
       if (shortest != nullptr)
@@ -188,23 +170,45 @@ private:
       if (rewritten.terms.size() + 1 >= sum.terms.size())
         continue;
       rewritten.add(addRemainder(atom(index).numerator, atom(index).divisor), -multiple);
+      atoms.back().quotient = index;
       sum = std::move(rewritten);
       k = sum.terms.size();
     }
   }
 
-  /// (e + c) mod d = r is e mod d = (r - c) mod d, and likewise for -e.
-  void dropOffset(Sum &sum) {
+  bool isBareRemainder(const Sum &sum) const {
+    return sum.terms.size() == 1 && kindOf(sum.terms[0].first) == Atom::Kind::Remainder &&
+           abs(sum.terms[0].second) == 1;
+  }
+
+  void countUses(const Sum &sum) {
+    for (const auto &[index, value] : sum.terms)
+      if (index >= firstLocal)
+        ++atoms[(kindOf(index) == Atom::Kind::Remainder ? atom(index).quotient : index) - firstLocal].uses;
+  }
+
+  /// A constraint on (e + c) mod d keeps e in a run of residues. It is written with e mod d, where that takes
+  /// one comparison too, and otherwise as (e - first) mod d < length.
+  void dropOffset(Sum &sum, bool equality) {
     Sum numerator = atom(sum.terms[0].first).numerator;
-    const Integer divisor = atom(sum.terms[0].first).divisor, value = -sum.constant * sum.terms[0].second;
-    if (value < 0 || value >= divisor || numerator.terms.empty())
+    const bool low = sum.terms[0].second > 0;
+    const Integer divisor = atom(sum.terms[0].first).divisor,
+                  end = low ? Integer(-sum.constant) : sum.constant;
+    if (end < 0 || end >= divisor || numerator.terms.empty())
       return;
-    numerator.constant -= value;
-    if (numerator.terms.back().second < 0)
+    const Integer length = equality ? Integer(1) : low ? Integer(divisor - end) : Integer(end + 1);
+    Integer first = (equality || low ? end : 0) - std::exchange(numerator.constant, 0);
+    if (numerator.terms.back().second < 0) {
       numerator.negate();
-    Integer residue = -std::exchange(numerator.constant, 0);
-    mpz_fdiv_r(residue.get_mpz_t(), residue.get_mpz_t(), divisor.get_mpz_t());
-    sum = {{{addRemainder(numerator, divisor), 1}}, -residue};
+      first = 1 - first - length;
+    }
+    mpz_fdiv_r(first.get_mpz_t(), first.get_mpz_t(), divisor.get_mpz_t());
+    if (equality || first + length == divisor) {
+      sum = {{{addRemainder(numerator, divisor), 1}}, -first};
+    } else {
+      numerator.constant = first * 2 > divisor ? Integer(divisor - first) : Integer(-first);
+      sum = {{{addRemainder(numerator, divisor), -1}}, length - 1};
+    }
   }
 
   /// The subject is the last term, as in `i1 < n - i0`. Terms of its sign join it where the other side would
@@ -275,7 +279,8 @@ private:
 
   std::span<const std::string> names;
   std::uint32_t firstLocal;
-  std::vector<Atom> atoms; ///< The locals, and then remainders.
+  std::vector<Atom> atoms;                ///< The locals, and then remainders.
+  std::vector<std::pair<Sum, bool>> rows; ///< True for an equality.
   std::vector<Comparison> comparisons;
 };
 

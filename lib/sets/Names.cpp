@@ -1,13 +1,15 @@
 #include "sets/Names.h"
 
 #include "polydom/sets/Set.h"
+#include "sets/Scanner.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 
 namespace polydom {
 namespace {
+
+bool isKeyword(std::string_view name) { return kindOfWord(name) != Token::Name; }
 
 bool isReadable(std::string_view name) {
   return !name.empty() && !isDigit(name.front()) && std::ranges::all_of(name, isNameCharacter) &&
@@ -34,19 +36,6 @@ bool areFewAndFine(std::span<const std::string> names) {
 }
 
 } // namespace
-
-bool isWord(std::string_view text, std::string_view lowerCaseWord) {
-  return std::ranges::equal(text, lowerCaseWord, {},
-                            [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-}
-
-bool isKeyword(std::string_view name) {
-  static constexpr auto keywords = std::to_array<std::string_view>(
-      {"exists", "and", "or", "implies", "not", "infty", "infinity", "nan", "min", "max", "rat", "true",
-       "false", "ceild", "floord", "mod", "ceil", "floor"});
-  return name.size() > 1 &&
-         std::ranges::any_of(keywords, [&](std::string_view word) { return isWord(name, word); });
-}
 
 void makeReadable(std::span<std::string> names) {
   if (areFewAndFine(names))

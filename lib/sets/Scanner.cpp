@@ -5,171 +5,143 @@
 #include "sets/Names.h"
 
 #include <algorithm>
-#include <array>
-#include <unordered_set>
 
 namespace polydom {
 namespace {
 
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF", openers = "([{", closers = ")]}";
-constexpr std::string_view punctuation = "()[]{}<>=!+-*/%^,:;?&|@";
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+struct Spelling {
+  std::string_view text;
+  Token::Kind kind;
+};
+
+constexpr Spelling keywords[] = {{"and", Token::And},
+                                 {"or", Token::Or},
+                                 {"mod", Token::Mod},
+                                 {"floor", Token::Floor},
+                                 {"exists", Token::Exists},
+                                 {"not", Token::Not},
+                                 {"implies", Token::Implies},
+                                 {"true", Token::True},
+                                 {"false", Token::False},
+                                 {"min", Token::Min},
+                                 {"max", Token::Max},
+                                 {"ceil", Token::Ceil},
+                                 {"floord", Token::FloorOfPair},
+                                 {"ceild", Token::CeilOfPair},
+                                 {"rat", Token::Unsupported},
+                                 {"nan", Token::Unsupported},
+                                 {"infty", Token::Unsupported},
+                                 {"infinity", Token::Unsupported}};
+
+constexpr Spelling pairs[] = {{"<=", Token::AtMost},     {">=", Token::AtLeast}, {"->", Token::Arrow},
+                              {"==", Token::Kind{'='}},  {"!=", Token::Unequal}, {"&&", Token::And},
+                              {"||", Token::Or},         {"/\\", Token::And},    {"\\/", Token::Or},
+                              {"//", Token::FloorDivide}};
 
 class Scanner {
 public:
   explicit Scanner(std::string_view text) : text(text), rest(text) {}
 
-  std::vector<std::string_view> run() && {
+  std::vector<Token> run() && {
     if (rest.starts_with(byteOrderMark))
       rest.remove_prefix(byteOrderMark.size());
-    for (bool closed = false; !closed;) {
-      const std::string_view token = next();
-      if (token.empty())
-        failAtEnd();
-      closed = token == "}" && levels.size() == 2;
-      checkNesting(token);
-      checkSize(token);
-      tokens.push_back(token);
-    }
-    std::string_view after = next();
-    if (after == ";")
-      after = next();
-    if (!after.empty())
-      fail(after, "unexpected " + quoted(after) + " after the end of the set");
+    do {
+      skipBlanksAndComments();
+      tokens.push_back(next());
+      rest.remove_prefix(tokens.back().text.size());
+      matchBrackets(tokens.back());
+    } while (tokens.back().kind != Token::End);
     return std::move(tokens);
   }
 
 private:
-  /// Within one pair of brackets, the operators for which isl's parser calls itself.
-  struct Level {
-    std::string_view opener;
-    std::size_t outerDepth = 0;
-    std::size_t scopes = 0;    ///< Last to the closing bracket.
-    std::size_t negations = 0; ///< Last to the end of a conjunct.
-    std::size_t factors = 0;   ///< Last to the end of a term.
-    std::size_t depth() const { return outerDepth + scopes + negations + factors; }
+  struct Bracket {
+    std::size_t opener;
+    bool hasCondition = false;
   };
 
-  [[noreturn]] void fail(std::string_view place, const std::string &cause,
-                         Error::Kind kind = Error::Kind::Invalid) const {
-    throw Abandoned{errorAt(text, place, cause, kind)};
+  [[noreturn]] void fail(std::string_view place, const std::string &cause) const {
+    throw Abandoned{errorAt(text, place, cause)};
   }
 
-  [[noreturn]] void failAtEnd() const {
-    if (levels.size() > 1)
-      fail(levels.back().opener, quoted(levels.back().opener) + " is never closed");
-    fail(rest, "expected a set, such as '[n] -> { [i] : 0 <= i < n }'");
+  std::size_t lengthOf(bool (*belongs)(char)) const {
+    return std::ranges::find_if_not(rest, belongs) - rest.begin();
   }
 
   void skipBlanksAndComments() {
-    while (true) {
-      rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n\f\v"), rest.size()));
-      if (!rest.starts_with('#'))
-        return;
-      rest.remove_prefix(std::min(rest.find_first_of(std::string_view("\n\0", 2)), rest.size()));
-    }
+    const auto isBlank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+    for (rest.remove_prefix(lengthOf(isBlank)); rest.starts_with('#'); rest.remove_prefix(lengthOf(isBlank)))
+      rest.remove_prefix(lengthOf([](char c) { return c != '\n'; }));
   }
 
-  std::size_t tokenLength() const {
-    static constexpr auto pairs = std::to_array<std::string_view>(
-        {"->", "<=", ">=", "==", "!=", "&&", "||", "/\\", "\\/", "//", "<<", ">>"});
+  Token next() const {
+    if (rest.empty())
+      return {Token::End, rest};
     if (isDigit(rest.front()))
-      return std::ranges::find_if_not(rest, isDigit) - rest.begin();
-    if (isNameCharacter(rest.front()))
-      return std::min(
-          rest.find_first_not_of('\'', std::ranges::find_if_not(rest, isNameCharacter) - rest.begin()),
-          rest.size());
-    if (rest.starts_with("<<=") || rest.starts_with(">>="))
-      return 3;
-    if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end())
-      return 2;
+      return {Token::Number, rest.substr(0, lengthOf(isDigit))};
+    if (isNameCharacter(rest.front())) {
+      const std::string_view word = rest.substr(0, rest.find_first_not_of('\'', lengthOf(isNameCharacter)));
+      return {kindOfWord(word), word};
+    }
+    if (rest.size() > 1 && rest[1] != ' ')
+      for (const auto &[pair, kind] : pairs)
+        if (rest[0] == pair[0] && rest[1] == pair[1])
+          return {kind, rest.substr(0, 2)};
     const auto byte = static_cast<unsigned char>(rest.front());
-    if (punctuation.find(rest.front()) == std::string_view::npos)
+    if (std::string_view("()[]{}<>=!+-*/%^,:;?&|").find(rest.front()) == std::string_view::npos)
       fail(rest, byte > ' ' && byte <= '~'
                      ? "unexpected character " + quoted(rest.substr(0, 1))
                      : "unexpected byte " + std::to_string(byte) + ": sets are ASCII text");
-    return 1;
+    return {Token::Kind{byte}, rest.substr(0, 1)};
   }
 
-  /// Empty at the end of the text.
-  std::string_view next() {
-    skipBlanksAndComments();
-    const std::string_view token = rest.substr(0, rest.empty() ? 0 : tokenLength());
-    rest.remove_prefix(token.size());
-    return token;
-  }
-
-  void checkNesting(std::string_view token) {
-    Level &level = levels.back();
-    const char first = token.front();
-    if (openers.find(first) != std::string_view::npos) {
-      levels.push_back({token, level.depth() + 1});
-    } else if (const std::size_t kind = closers.find(first); kind != std::string_view::npos) {
-      if (!level.opener.starts_with(openers[kind]))
-        fail(token, quoted(token) + (level.opener.empty() ? " closes nothing"
-                                                          : " does not close " + quoted(level.opener)));
-      levels.pop_back();
-    } else if (token == "?" || isWord(token, "exists") || isWord(token, "implies")) {
-      ++level.scopes;
-    } else if (token == "!" || isWord(token, "not")) {
-      ++level.negations;
-    } else if (token == ";") {
-      level.scopes = level.negations = level.factors = 0;
-    } else if (first == '&' || first == '|' || first == '\\' || token == "/\\" || isWord(token, "and") ||
-               isWord(token, "or")) {
-      level.negations = level.factors = 0;
-    } else if (token == "*" || (isDigit(first) && !tokens.empty() && isDigit(tokens.back().front()))) {
-      ++level.factors;
-    } else if (std::string_view("+<>=,").find(first) != std::string_view::npos ||
-               (token == "-" && !tokens.empty() && tokens.back() != "*")) {
-      level.factors = 0;
+  void matchBrackets(const Token &token) {
+    if (token.kind == '(' || token.kind == '[' || token.kind == '{') {
+      open.push_back({tokens.size() - 1});
+      if (open.size() > Set::maxNesting)
+        fail(token.text, tooDeep());
+    } else if (token.kind == ')' || token.kind == ']' || token.kind == '}') {
+      close(token);
+    } else if (!open.empty()) {
+      if (const std::string_view opener = tokens[open.back().opener].text; token.kind == Token::End)
+        fail(opener, quoted(opener) + " is never closed");
+      tokens[open.back().opener].opensChoice |= token.kind == '?';
+      open.back().hasCondition |=
+          token.isRelation() || token.kind == Token::True || token.kind == Token::False;
     }
-    if (levels.back().depth() > Set::maxNesting)
-      fail(token, "the set is nested more than " + std::to_string(Set::maxNesting) + " deep");
   }
 
-  void checkNumber(std::string_view token) const {
-    const bool exponent = tokens.size() > 1 && tokens.back() == "^";
-    if (!exponent && token.size() < Set::maxNumberBits / 4)
-      return;
-    const auto number = [](std::string_view digits) { return Integer(std::string(digits), 10); };
-    if (token.size() < Set::maxNumberBits && (!exponent || number(token) <= Set::maxNumberBits)) {
-      Integer value = number(token);
-      if (exponent)
-        mpz_pow_ui(value.get_mpz_t(), number(tokens[tokens.size() - 2]).get_mpz_t(), value.get_ui());
-      if (mpz_sizeinbase(value.get_mpz_t(), 2) <= Set::maxNumberBits)
-        return;
-    }
-    fail(token, "the number has more than " + std::to_string(Set::maxNumberBits) + " bits");
-  }
-
-  void checkSize(std::string_view token) {
-    const bool afterPower = !tokens.empty() && tokens.back() == "^";
-    if ((afterPower && !isDigit(token.front())) ||
-        (token == "^" && (tokens.empty() || !isDigit(tokens.back().front()))))
-      fail(token, "'^' must stand between two numbers, as in 2^31");
-    if (isDigit(token.front()))
-      checkNumber(token);
-    else if (isNameCharacter(token.front()))
-      names.insert(token);
-    else if (token == "{" || token == ";")
-      commas = 0;
-    else if (token == "," && levels.back().opener == "[")
-      ++commas;
-    if (std::max(names.size(), commas) > Set::maxVariables)
-      fail(token, "the set has more than " + std::to_string(Set::maxVariables) + " variables");
-    if (isWord(token, "rat") &&
-        rest.substr(std::min(rest.find_first_not_of(' '), rest.size())).starts_with(':'))
-      fail(token, "rational sets are not supported", Error::Kind::Unsupported);
+  void close(const Token &token) {
+    if (open.empty())
+      fail(token.text, quoted(token.text) + " closes nothing");
+    Token &opener = tokens[open.back().opener];
+    if (opener.kind != (token.kind == ')' ? '(' : token.kind == ']' ? '[' : '{'))
+      fail(token.text, quoted(token.text) + " does not close " + quoted(opener.text));
+    opener.opensFormula = open.back().hasCondition && !opener.opensChoice;
+    open.pop_back();
+    if (opener.opensFormula && !open.empty())
+      open.back().hasCondition = true;
   }
 
   std::string_view text, rest;
-  std::vector<std::string_view> tokens;
-  std::vector<Level> levels{1};
-  std::unordered_set<std::string_view> names;
-  std::size_t commas = 0;
+  std::vector<Token> tokens;
+  std::vector<Bracket> open;
 };
 
 } // namespace
+
+Token::Kind kindOfWord(std::string_view word) {
+  const auto lowerCase = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
+  if (word.size() > 1)
+    for (const auto &[keyword, kind] : keywords)
+      if (std::ranges::equal(word, keyword, {}, lowerCase))
+        return kind;
+  return Token::Name;
+}
+
+std::string tooDeep() { return "the set is nested more than " + std::to_string(Set::maxNesting) + " deep"; }
 
 Error errorAt(std::string_view text, std::string_view place, const std::string &cause, Error::Kind kind) {
   std::string_view before = text.substr(0, place.data() - text.data());
@@ -182,7 +154,7 @@ Error errorAt(std::string_view text, std::string_view place, const std::string &
           kind};
 }
 
-std::vector<std::string_view> scanSet(std::string_view text) {
+std::vector<Token> scanSet(std::string_view text) {
   if (text.size() > Set::maxTextSize)
     throw Abandoned{{"the set is longer than " + std::to_string(Set::maxTextSize) + " bytes"}};
   return Scanner(text).run();

@@ -1,4 +1,4 @@
-/// A first reading of a set's text, for what isl's parser would crash on, hang on or pass over in silence.
+/// The tokens of a set in isl's notation.
 #pragma once
 
 #include "polydom/sets/Result.h"
@@ -8,13 +8,57 @@
 
 namespace polydom {
 
+struct Token {
+  /// A token of one character has that character for its kind. Synonyms, like `&&` and `and`, share one.
+  enum Kind : std::uint8_t {
+    End = 0,
+    And = '&',
+    Or = '|',
+    Not = '!',
+    Mod = '%',
+    Number = 128,
+    Name,
+    Arrow,
+    AtMost,
+    AtLeast,
+    Unequal,
+    FloorDivide,
+    Exists,
+    Implies,
+    True,
+    False,
+    Min,
+    Max,
+    Floor,
+    Ceil,
+    FloorOfPair,
+    CeilOfPair,
+    Unsupported, ///< A keyword for what is no set of integers.
+  };
+
+  Kind kind;
+  std::string_view text;
+  bool opensFormula = false; ///< For '(': it holds a condition, not a number.
+  bool opensChoice = false;  ///< For '(': it holds `condition ? a : b`.
+
+  bool isRelation() const {
+    return kind == '<' || kind == '>' || kind == '=' || kind == AtMost || kind == AtLeast || kind == Unequal;
+  }
+};
+
+/// Name, or the kind of a keyword. isl reads its keywords in any letter case.
+Token::Kind kindOfWord(std::string_view word);
+
+/// The tokens, which are parts of `text`, and then End. Throws Abandoned on a foreign character, on brackets
+/// that do not match, and past the limits in Set on size and nesting.
+std::vector<Token> scanSet(std::string_view text);
+
 /// An error at `place`, which is a part of `text`.
 Error errorAt(std::string_view text, std::string_view place, const std::string &cause,
               Error::Kind kind = Error::Kind::Invalid);
 
-/// The tokens from the start of the set to its closing brace, as parts of `text`. Throws Abandoned on
-/// a foreign character, an unbalanced bracket, text after the set, and whatever passes the limits in Set.
-std::vector<std::string_view> scanSet(std::string_view text);
+/// The cause of an error past Set::maxNesting.
+std::string tooDeep();
 
 /// The token in quotes, shortened if it is long.
 std::string quoted(std::string_view token);

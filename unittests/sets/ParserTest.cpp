@@ -1,6 +1,7 @@
 #include "polydom/sets/Set.h"
 
 #include <gtest/gtest.h>
+#include <isl/set.h>
 
 namespace polydom {
 namespace {
@@ -24,6 +25,33 @@ TEST(Parser, ReadsSetsAsPeopleSaveThem) {
   EXPECT_EQ(Set::parse("[n, n'] -> { : n < n' }")->str(), "[n, n_1] -> { : n_1 > n }");
 }
 
+TEST(Parser, ReadsWhatIslReads) {
+  const Context context;
+  for (const char *text : {
+           "[n, m] -> { S[i, j] : 0 <= i, j < n, m and i != j }",
+           "[n] -> { [n, i, i, 2i + 1, k = 0:9, :n, 3:] }",
+           "{ [A[i] -> [j]] : i < j; [A[x] -> [y]] : x = 2y }",
+           "[n] -> { [i] : -2i mod 3 + 2*i // 5 >= i % 4 - (n - 1)/2 }",
+           "[n] -> { [i] : i/2 < n/3 and i*3 > -n }",
+           "[n] -> { [i] : ceil((i + floor(n/3))/2) = ceild(n, 4) or floord(i, 7) = [n/2] }",
+           "[n, m] -> { [i] : max(0, n - 9, min(m, 5)) <= i <= min(n, 2m) + max(n, 1) }",
+           "[n] -> { [i] : exists (e0 = floor((i)/2), b : 2e0 = i and 3b <= n < 5b) and i > 0 }",
+           "[n] -> { [i] : exists a : i = 3a and not (exists b : n = 2b + a) or a > 9 > i > a }",
+           "[n] -> { [i] : i > 0 implies (i < n) && !(i = 4) || FALSE }",
+           "{ [i] : i != 1 and i != 2 and i != 4 and 2i != 010 and 6i + 3 != 0 }",
+           "[n] -> { : n < -3; : n > 0; }",
+       }) {
+    const Result<Set> set = Set::parse(text, context);
+    isl_set *theirs = isl_set_read_from_str(context.raw(), text);
+    ASSERT_TRUE(set && theirs != nullptr) << text << ": " << set;
+    EXPECT_EQ(*set, Set::adopt(theirs, context)) << text;
+  }
+  // isl leaves this one undefined where the two fractions differ by less than 1.
+  EXPECT_EQ(*Set::parse("[n] -> { : min(n/8, n/4) <= 100 }"), *Set::parse("[n] -> { : n <= 800 }"));
+  EXPECT_EQ(*Set::parse("[n] -> { : (n > 0 ? n : -n) <= -2^2 + 6 }"),
+            *Set::parse("[n] -> { : -2 <= n <= 2 }"));
+}
+
 TEST(Parser, NamesThePlaceAndTheCause) {
   const Context context;
   for (const auto &[text, message] : std::initializer_list<std::pair<std::string, std::string>>{
@@ -37,15 +65,15 @@ TEST(Parser, NamesThePlaceAndTheCause) {
            {"[n, min] -> { [i] }", "column 5: 'min' is a keyword of isl, and cannot be a name"},
            {"{ [i] : i*i > 0 }", "column 11: a product needs a constant factor"},
            {"{ [i] : i mod 0 = 0 }", "column 15: a divisor must be a positive number, and '0' is not"},
-           {"{ [i] : i > and i < 3 }", "column 13: syntax error at or just before 'and'"},
-           {"{ [i] -> [j] }", "column 1: this is a relation, not a set"},
+           {"{ [i] : i > and i < 3 }", "column 13: expected a number or a name, not 'and'"},
+           {"{ [i] -> [j] }", "column 7: this is a relation, not a set"},
            {"[n] -> { }",
             "column 10: the set has no tuple: write '{ [i] : false }' or '{ : false }' for an empty one"},
-           {"{ A[i]; B[i] }", "column 14: the set ends too early, or its parts differ in their tuples"},
-           {"{ rat: [i] : 0 < i < 1 }", "column 3: rational sets are not supported"},
-           {"[n, n] -> { : n > 0 }", "column 5: the parameter 'n' is declared twice"},
+           {"{ A[i]; B[i] }", "column 9: this part of the set has another tuple than the first"},
+           {"{ rat: [i] : 0 < i < 1 }", "column 3: 'rat' is not supported: sets hold integer points"},
+           {"[n, n] -> { : n > 0 }", "column 5: 'n' is declared twice"},
            {"{ [i] : i < 9^999999999 }", "column 15: the number has more than 4096 bits"},
-           {"{ [i] : i < 2^i }", "column 15: '^' must stand between two numbers, as in 2^31"},
+           {"{ [i] : i < 2^i }", "column 15: expected a number, not 'i'"},
            {"{ [" + repeated("9", 5000) + "] }", "column 4: the number has more than 4096 bits"},
        }) {
     const Result<Set> set = Set::parse(text, context);
@@ -57,7 +85,7 @@ TEST(Parser, NamesThePlaceAndTheCause) {
 
 TEST(Parser, RefusesWhatWouldOverflowTheStackOrMemory) {
   constexpr std::size_t deep = 100'000;
-  for (const char *unit : {"(", "not ", "2*", "2*-", "exists a : ", "i > 0 implies ", "floor("}) {
+  for (const char *unit : {"(", "not ", "2*", "2*-", "- ", "i > 0 implies ", "floor("}) {
     const Result<Set> set = Set::parse("{ [i] : " + repeated(unit, deep) + "i > 0 }");
     ASSERT_FALSE(set) << unit;
     EXPECT_TRUE(set.error().message.ends_with("nested more than 200 deep")) << set;
@@ -65,6 +93,13 @@ TEST(Parser, RefusesWhatWouldOverflowTheStackOrMemory) {
   EXPECT_TRUE(Set::parse("{ [i] : " + repeated("(", 150) + "i" + repeated(")", 150) + " > 0 }"));
   EXPECT_TRUE(Set::parse("{ [i] : " + repeated("not 2*i < 0 and ", 300) + "true }"));
   EXPECT_TRUE(Set::parse("{ [" + repeated("0, ", deep) + "0] }").error().message.ends_with("2000 variables"));
+  std::string names = "x", product = "true";
+  for (int k = 0; k < 40; ++k) {
+    names += ", x" + std::to_string(k);
+    product += " and x" + std::to_string(k) + " != 0";
+  }
+  EXPECT_EQ(Set::parse("{ [" + names + "] : " + product + " }").error().message,
+            "the set is too large: it multiplies out to millions of constraints");
   EXPECT_FALSE(Set::parse(std::string(Set::maxTextSize + 1, ' ')));
 }
 

@@ -17,6 +17,8 @@ TEST(Printer, WritesAsAPersonWould) {
            {"{ [i] : exists a : i = 2a + 1 and 0 <= a }", "{ [i0] : i0 > 0 and i0 mod 2 = 1 }"},
            {"{ [i] : exists a : 3a = 1 - i }", "{ [i0] : i0 mod 3 = 1 }"},
            {"[n] -> { [i] : i >= 0 and 3i < n }", "[n] -> { [i0] : 0 <= 3i0 < n }"},
+           {"{ [i] : (-i) mod 8 < 3 }", "{ [i0] : (i0 + 2) mod 8 <= 2 }"},
+           {"{ [i] : (i + 3) mod 8 < 3 }", "{ [i0] : i0 mod 8 >= 5 }"},
            {"{ [i] : i mod 8 < 3 }", "{ [i0] : i0 mod 8 <= 2 }"},
            {"[n] -> { [i] : 5*floor(n/3) > i }", "[n] -> { [i0] : i0 < 5*floor(n/3) }"},
            {"[n] -> { : n = 10 or n > 20 or n = 9 or n < 0 }",
