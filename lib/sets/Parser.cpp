@@ -145,8 +145,7 @@ private:
       require(Token::AtMost, sum());
   }
 
-  Formula formula() {
-    const Descent descent(*this);
+  Formula disjunction() {
     Formula any;
     do {
       Formula all = condition();
@@ -154,10 +153,20 @@ private:
         all = formulas.both(std::move(all), condition());
       any = Formulas::either(std::move(any), std::move(all));
     } while (accept(Token::Or));
-    if (!accept(Token::Implies))
-      return any;
-    any = formulas.opposite(any, free);
-    return Formulas::either(std::move(any), formula());
+    return any;
+  }
+
+  Formula formula() {
+    const Descent descent(*this);
+    Formula holds = disjunction();
+    if (accept(Token::Implies)) {
+      holds = formulas.opposite(holds, free);
+      Formula otherwise = disjunction();
+      holds = Formulas::either(std::move(holds), std::move(otherwise));
+    }
+    if (next->kind == Token::Implies)
+      fail(*next, "a second 'implies' is ambiguous: use parentheses");
+    return holds;
   }
 
   Formula condition() {

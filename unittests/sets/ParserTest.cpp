@@ -46,8 +46,7 @@ TEST(Parser, ReadsWhatIslReads) {
     ASSERT_TRUE(set && theirs != nullptr) << text << ": " << set;
     EXPECT_EQ(*set, Set::adopt(theirs, context)) << text;
   }
-  // isl leaves this one undefined where the two fractions differ by less than 1.
-  EXPECT_EQ(*Set::parse("[n] -> { : min(n/8, n/4) <= 100 }"), *Set::parse("[n] -> { : n <= 800 }"));
+  EXPECT_EQ(*Set::parse("[n] -> { : min(n/8, n/4) <= n - 1 }"), *Set::parse("[n] -> { : n >= 2 }"));
   EXPECT_EQ(*Set::parse("[n] -> { : (n > 0 ? n : -n) <= -2^2 + 6 }"),
             *Set::parse("[n] -> { : -2 <= n <= 2 }"));
 }
@@ -85,7 +84,7 @@ TEST(Parser, NamesThePlaceAndTheCause) {
 
 TEST(Parser, RefusesWhatWouldOverflowTheStackOrMemory) {
   constexpr std::size_t deep = 100'000;
-  for (const char *unit : {"(", "not ", "2*", "2*-", "- ", "i > 0 implies ", "floor("}) {
+  for (const char *unit : {"(", "not ", "2*", "2*-", "- ", "floor("}) {
     const Result<Set> set = Set::parse("{ [i] : " + repeated(unit, deep) + "i > 0 }");
     ASSERT_FALSE(set) << unit;
     EXPECT_TRUE(set.error().message.ends_with("nested more than 200 deep")) << set;
