@@ -12,7 +12,7 @@ namespace polydom {
 namespace {
 
 /// What a remark may spend on one loop nest, so that compiling stays quick.
-constexpr std::uint64_t workPerNest = 300'000;
+constexpr std::uint64_t workPerNest = 60'000;
 
 constexpr const char *remarkName = "polydom";
 
