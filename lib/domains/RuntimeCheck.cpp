@@ -248,7 +248,14 @@ private:
     return readSet(table, set, values, {});
   }
 
-  void tidy(Union &set) { coalesce(table, set, Effort::Full, known.size() == 1 ? known.front() : Piece()); }
+  /// Merging takes quadratic time, and would not make a great many pieces few enough.
+  void tidy(Union &set) {
+    constexpr std::size_t few = 64;
+    const Piece context = known.size() == 1 ? known.front() : Piece();
+    coalesce(table, set, Effort::Plain, context);
+    if (set.size() <= few)
+      coalesce(table, set, Effort::Full, context);
+  }
 
   Union exclusions() {
     if (options.known)

@@ -58,20 +58,50 @@ Chart domainChart(const Domains &domains, const BlockDomain &entry, const View &
   return chart;
 }
 
-/// The parameter values at which the true domain says nothing, with the claim's names for the parameters.
-Union withoutTruth(Plane &plane, const Claim &claim, const Context &context) {
-  const Domains domains =
-      orAbandon(buildDomains(claim.program, {.region = claim.region, .exact = true, .context = context}));
-  std::vector<std::string> names;
-  for (const Parameter &parameter : domains.parameters) {
-    const auto named = std::ranges::find(claim.parameters, parameter.value, &Parameter::value);
-    names.push_back(named != claim.parameters.end() ? named->name : parameter.name);
+/// The exact domains of a region, in the claim's names for the parameters.
+class Truth {
+public:
+  Truth(const Claim &claim, const Region &region, const Context &context)
+      : domains(
+            orAbandon(buildDomains(claim.program, {.region = region, .exact = true, .context = context}))) {
+    for (const Parameter &parameter : domains.parameters) {
+      const auto named = std::ranges::find(claim.parameters, parameter.value, &Parameter::value);
+      names.push_back(named != claim.parameters.end() ? named->name : parameter.name);
+    }
+    makeReadable(names);
   }
-  makeReadable(names);
-  Union all;
-  for (const Exclusion &exclusion : domains.excluded)
-    if (exclusion.exact)
-      all = joined(std::move(all), plane.read(orAbandon(exclusion.set.renameParameters(names))));
+
+  bool isExact(BlockId block) const { return domains.find(block)->exact; }
+  Set domain(BlockId block) const { return orAbandon(domains.find(block)->domain.renameParameters(names)); }
+  bool hasParameter(const std::string &name) const { return std::ranges::count(names, name) > 0; }
+
+  Union excluded(Plane &plane, bool onlyUndefined) const {
+    Union all;
+    for (const Exclusion &exclusion : domains.excluded)
+      if (exclusion.exact && (!onlyUndefined || exclusion.reason == Reason::Undefined))
+        all = joined(std::move(all), plane.read(orAbandon(exclusion.set.renameParameters(names))));
+    return all;
+  }
+
+private:
+  Domains domains;
+  std::vector<std::string> names;
+};
+
+/// The parameter values outside the claim: those that it excludes or that never reach its region, and those
+/// whose execution is undefined or endless.
+Union unspoken(Plane &plane, const Claim &claim, const Truth &truth, const Context &context) {
+  Union all = truth.excluded(plane, false);
+  std::vector<Set> sets = claim.excluded;
+  if (claim.context)
+    sets.push_back(orAbandon(claim.context->complement()));
+  if (claim.region != Region{}) {
+    const Truth whole(claim, {}, context);
+    all = joined(std::move(all), whole.excluded(plane, true));
+    sets.push_back(orAbandon(orAbandon(whole.domain(claim.region.entry).parameterValues()).complement()));
+  }
+  for (const Set &set : sets)
+    all = joined(std::move(all), plane.read(set));
   return all;
 }
 
@@ -80,11 +110,12 @@ Chart refutationChart(const Claim &claim, const Verification &result, const View
     throw Abandoned{{"the claim is not refuted, so there is no witness to draw", Error::Kind::Unsupported}};
   const Witness &witness = *result.witness;
   const auto stated = std::ranges::find(claim.blocks, witness.block, &BlockDomain::block);
-  if (stated == claim.blocks.end() || !result.actual ||
+  const Error noDomains{"the refutation (" + std::string(nameOf(witness.kind)) +
+                            ") has no claimed and true domain to draw",
+                        Error::Kind::Unsupported};
+  if (stated == claim.blocks.end() ||
       (witness.kind != Witness::Kind::Missing && witness.kind != Witness::Kind::Extra))
-    throw Abandoned{
-        {"the refutation (" + std::string(nameOf(witness.kind)) + ") has no claimed and true domain to draw",
-         Error::Kind::Unsupported}};
+    throw Abandoned{noDomains};
 
   std::vector<Parameter> typed = claim.parameters;
   ParameterValues point;
@@ -95,20 +126,37 @@ Chart refutationChart(const Claim &claim, const Verification &result, const View
   }
   const Context context = stated->domain.context();
   Plane plane(context, typed);
-  Union claimed = plane.read(stated->domain), runs = plane.read(*result.actual);
-  Union silent = withoutTruth(plane, claim, context);
-  for (const Set &set : claim.excluded)
-    silent = joined(std::move(silent), plane.read(set));
-  Union spoken = claim.context ? plane.read(*claim.context) : Union(1);
+  const Truth truth(claim, claim.region, context);
+  Set actual = truth.domain(witness.block);
+  Union claimed = plane.read(stated->domain), runs = plane.read(actual);
+  // Parameters can be axes only if both sets speak of the same ones. Otherwise the picture stays at the
+  // witness.
+  const bool comparable =
+      truth.isExact(witness.block) &&
+      std::ranges::all_of(plane.parametersIn({&claimed, &runs}), [&](const std::string &name) {
+        return truth.hasParameter(name) && point.contains(name);
+      });
+  if (!comparable && !result.actual)
+    throw Abandoned{noDomains};
+  if (!comparable)
+    runs = plane.read(actual = *result.actual);
+  Union silent = unspoken(plane, claim, truth, context);
   for (std::size_t k = 0; k < witness.iteration.size(); ++k)
     point.emplace(plane.counter(k), witness.iteration[k]);
 
   const std::vector<std::string> parameters = plane.parametersIn({&claimed, &runs});
   const std::vector<std::string> counters = innermostCounters(plane, witness.iteration.size());
-  plane.look(view, joined(counters, parameters), point);
+  for (const std::string &name : parameters)
+    if (!comparable && (name == view.x || name == view.y || view.at.contains(name) || !point.contains(name)))
+      throw Abandoned{{"the true domain is known only at the witness's value of '" + name + "'",
+                       Error::Kind::Unsupported}};
+  std::vector<std::string> candidates = counters;
+  if (comparable)
+    candidates.insert(candidates.begin() + (counters.empty() ? 0 : 1), parameters.begin(), parameters.end());
+  plane.look(view, candidates, point);
   claimed = plane.flatten(std::move(claimed));
   runs = plane.flatten(std::move(runs));
-  spoken = plane.flatten(std::move(spoken), std::move(silent));
+  const Union spoken = plane.flatten(Union(1), std::move(silent));
   Chart chart = plane.chart({}, joined(claimed, runs), [&](const Plane::Holds &holds) {
     if (!holds(spoken))
       return Mark::Unspoken;
@@ -117,12 +165,12 @@ Chart refutationChart(const Claim &claim, const Verification &result, const View
     return holds(claimed) ? Mark::Extra : Mark::Nothing;
   });
   chart.captions.insert(chart.captions.begin(),
-                        {"claimed " + shortText(stated->domain), "runs    " + shortText(*result.actual)});
+                        {"claimed " + shortText(stated->domain), "runs    " + shortText(actual)});
   chart.legend = {
       {Mark::Inside, "claimed, and runs"},
       {Mark::Missing, "runs, but is not claimed"},
       {Mark::Extra, stated->exact ? "claimed, but never runs" : "within the claimed bound, and never runs"},
-      {Mark::Unspoken, "excluded, undefined or endless"}};
+      {Mark::Unspoken, "outside the claim"}};
   std::vector<std::pair<std::string, Integer>> shown;
   for (const std::string &name : joined(parameters, {counters.rbegin(), counters.rend()}))
     if (point.contains(name))

@@ -50,7 +50,7 @@ public:
     if (!chart.title.empty())
       writeLine(chart.title, R"( font-weight="bold")");
     for (const std::string &caption : chart.captions)
-      writeLine(caption, "");
+      writeCaption(caption);
     paintGrid();
     paintLegend();
     return fmt::format(
@@ -77,6 +77,20 @@ private:
   void writeLine(std::string_view content, std::string_view style) {
     bottom += lineHeight;
     right = std::max(right, write(margin, bottom, content, style));
+  }
+
+  /// A long one goes on over a few lines, with one disjunct on each.
+  void writeCaption(std::string_view caption) {
+    constexpr std::size_t shortLine = 80, mostLines = 4;
+    const std::string indent(std::min(caption.find('{'), caption.size()), ' ');
+    if (caption.size() <= shortLine)
+      return writeLine(caption, "");
+    for (std::size_t line = 0; !caption.empty(); ++line) {
+      const std::string_view part =
+          caption.substr(0, line + 1 < mostLines ? caption.find(" or ", 1) : caption.npos);
+      writeLine((line > 0 ? indent + ' ' : "") + std::string(part), "");
+      caption.remove_prefix(part.size());
+    }
   }
 
   void paintMark(Mark mark, int x, int y) {

@@ -1,8 +1,7 @@
 /// `polydom draw`: one picture of one function, on standard output.
+#include "ClaimSource.h"
 #include "Output.h"
-#include "Process.h"
 #include "Wording.h"
-#include "polydom/formats/Claims.h"
 #include "polydom/formats/Draw.h"
 #include "sets/Budget.h"
 
@@ -29,6 +28,7 @@ public:
     options.text("--block", "NAME", block, "SVG of the points of this block's domain");
     options.text("--gap", "HEADER", header,
                  "SVG of the gap of the loop with this header, over two parameters");
+    source.declare(options);
     options.flag("--graph", graph, "DOT of the control flow, with the domains");
     options.custom(
         "--at", "NAME=VALUE,...", [this](const std::string &list) { return readValues(list); },
@@ -47,10 +47,12 @@ public:
   Status run() override {
     view.columns = static_cast<unsigned>(columns);
     view.rows = static_cast<unsigned>(rows);
-    if (std::ranges::count(std::array{!block.empty(), !header.empty(), graph}, true) != 1)
+    if (std::ranges::count(std::array{!block.empty(), !header.empty(), graph}, true) + source.given() != 1)
       return complain("draw needs one of --block, --gap, --graph, --claims and --polly");
     if (batch.files.size() > 1 || (batch.files.empty() && !batch.project.empty()) || batch.json)
       return complain("draw makes one picture, of one file, and no JSON");
+    if (source.given() > 0)
+      return drawFirstRefutation();
     return batch.run([this](const Input &input) -> Result<std::vector<Task>> {
       std::vector<Task> tasks;
       std::vector<std::string> names;
@@ -68,6 +70,32 @@ public:
   }
 
 private:
+  Status drawFirstRefutation() {
+    batch.threads = 1;
+    batch.success = "seen";
+    bool drawn = false;
+    const Status status =
+        source.run(batch, [&](const Function &function, const Claim &claim, Report &report) {
+          report.outcomes.push_back({Status::Holds});
+          const Verification result = drawn ? Verification() : orAbandon(verify(claim));
+          if (!result.witness)
+            return;
+          const Result<std::string> picture = drawRefutation(
+              claim, result, titled(function, blockText(claim.program, result.witness->block)));
+          if (picture || picture.error().kind == Error::Kind::Invalid)
+            report.text = orAbandon(picture);
+          else
+            report.messages.push_back(titleOf(function) + ": " + picture.error().message);
+          drawn = picture.ok();
+        });
+    if (status == Status::BadInput)
+      return status;
+    if (drawn)
+      return Status::Holds;
+    complain("there is no refutation to draw; see `polydom verify`");
+    return Status::Unknown;
+  }
+
   std::string readValues(const std::string &list) {
     for (const std::string &item : atCommas(list)) {
       const std::size_t equals = item.find('=');
@@ -125,6 +153,7 @@ private:
   }
 
   Batch batch;
+  ClaimSource source;
   View view;
   std::string block, header;
   std::uint64_t columns = view.columns, rows = view.rows;

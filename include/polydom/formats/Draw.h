@@ -28,9 +28,9 @@ Result<std::string> drawSet(const Set &set, const View &view = {});
 /// The same for the domain of a block, shaded where the parameter values are excluded.
 Result<std::string> drawDomain(const Domains &domains, BlockId block, const View &view = {});
 
-/// What is claimed for the witness's block over what runs, with the witness marked. All but the axes stands
-/// as in the witness. The axes are by default the two innermost counters, and parameters where those are too
-/// few.
+/// What is claimed for the witness's block over what runs, with the witness marked. The axes are by default
+/// the innermost counter and the first parameter that matters, and all else stands as in the witness. A
+/// witness of neither a missing nor an extra instance gives an Unsupported error.
 Result<std::string> drawRefutation(const Claim &claim, const Verification &result, const View &view = {});
 
 /// Where a loop is entered and left, and its gap, by default over the first two parameters that matter and
