@@ -2,6 +2,7 @@
 #include "simplify/Eliminate.h"
 
 #include "World.h"
+#include "simplify/Algebra.h"
 #include "simplify/Convert.h"
 #include "simplify/Decide.h"
 
@@ -126,6 +127,37 @@ TEST(Eliminate, FollowsMachineArithmetic) {
     EXPECT_EQ(*result.intersect(words),
               *Set::parse(std::string("[a, n] -> { : ") + expected + " }")->intersect(words))
         << text;
+  }
+}
+
+/// Wrapping counters under masks and divisions give huge steps. isl judges each set of parameter values
+/// alone.
+TEST(Eliminate, AgreesWithIslOnWrappingCounters) {
+  std::mt19937 random(1);
+  const auto pick = [&](std::initializer_list<std::string> choices) {
+    return choices.begin()[random() % choices.size()];
+  };
+  const auto wrapped = [](const std::string &value) { return "((" + value + " + 2^63) mod 2^64 - 2^63)"; };
+  for (int round = 0; round < 100; ++round) {
+    const std::string k = wrapped(pick({"a", "4"}) + pick({" + k", " + 2k", " + 3k", " - k"})),
+                      j = pick({k, "n"}) + pick({" + j", " + 3j"});
+    std::string text = "true";
+    for (unsigned row = random() % 2; row < 3; ++row)
+      text +=
+          " and " +
+          pick({k, wrapped(j), k + " mod 8", "(" + j + ") mod 8", "floor(" + k + "/3)", wrapped("3*" + k)}) +
+          pick({" < ", " > ", " >= ", " = "}) + pick({"a", "n", "n", "5"});
+    Loop loop(text);
+    const Union result = eliminate(loop.table, loop.rows, loop.counters);
+    for (int sample = 0; sample < 4; ++sample) {
+      const std::array<Int, 6> values{loop.word.lo + 1, -2, 3, 6, 21, loop.word.hi - 2};
+      const Int a = values[random() % values.size()], n = values[random() % values.size()];
+      const Union there =
+          substitute(loop.table, substitute(loop.table, result, 0, {nullptr, a}), 1, {nullptr, n});
+      ASSERT_EQ(there.empty(),
+                *loop.given.fixParameters({{"a", a.toInteger()}, {"n", n.toInteger()}})->isEmpty())
+          << text << " at " << a.toInteger() << ", " << n.toInteger();
+    }
   }
 }
 
