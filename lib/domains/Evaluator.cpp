@@ -168,8 +168,13 @@ const Symbolic &Evaluator::value(ValueId id) {
 Symbolic Evaluator::argument(ValueId id) {
   const Value &value = program.value(id);
   Symbolic symbolic{{space.table.variable(space.symbols.of(id))}, typeRange(value.bits)};
-  if (value.range)
-    operations.poisonOutside(symbolic, declaredRange(value), id);
+  if (!value.range)
+    return symbolic;
+  for (const auto &[first, last] : value.range->gaps) {
+    const Formula inGap = space.arithmetic.within(symbolic.value, {Int(first), Int(last)});
+    symbolic.poison = space.logic.either(symbolic.poison, operations.blame(inGap, id));
+  }
+  operations.poisonOutside(symbolic, declaredRange(value), id);
   return symbolic;
 }
 

@@ -61,6 +61,7 @@ private:
   Symbolic opaque(ValueId id, Symbolic symbolic);
   Symbolic merge(ValueId phi);
   Symbolic induction(ValueId phi);
+  std::optional<Symbolic> settling(ValueId phi);
   void addChainHazards(ValueId phi, const Recurrence &recurrence, Symbolic &symbolic);
   std::optional<Recurrence> recurrence(ValueId phi);
   rows::Int period(LoopId loop, bool controlOnly);

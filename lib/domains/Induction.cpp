@@ -31,9 +31,32 @@ std::optional<Recurrence> Evaluator::recurrence(ValueId phi) {
   });
 }
 
+/// A phi that takes one constant over every back edge, such as a flag for the first iteration. It has no
+/// period, so it is not followed beside variables that wrap.
+std::optional<Symbolic> Evaluator::settling(ValueId id) {
+  const Value &phi = program.value(id);
+  const LoopId loop = program.loopOf(phi.block);
+  std::optional<Integer> later;
+  for (std::size_t index = 0; index < phi.operands.size(); ++index) {
+    const Value &operand = program.value(phi.operands[index]);
+    if (!program.contains(loop, phi.incoming[index]))
+      continue;
+    if (operand.op != Op::Constant || later.value_or(operand.constant) != operand.constant)
+      return std::nullopt;
+    later = operand.constant;
+  }
+  const Symbolic start = merge(id);
+  if (start.value.hasUnknown() || exitPeriod(loop).isFinite())
+    return std::nullopt;
+  return operations.select(space.logic.within(space.counter(loop), {.hi = 0}), start,
+                           symbolicConstant(Int(*later)));
+}
+
 Symbolic Evaluator::induction(ValueId id) {
   const Value &phi = program.value(id);
   const std::optional<Recurrence> found = recurrence(id);
+  if (const std::optional<Symbolic> settled = found ? std::nullopt : settling(id))
+    return *settled;
   if (!found)
     return {.range = typeRange(phi.bits),
             .poison = scope.defines(id) && mayBePoison(id) ? Formula::unknown() : Formula()};

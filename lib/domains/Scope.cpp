@@ -111,7 +111,8 @@ bool Scope::isFixed(ValueId root) {
     case Op::Freeze: // Each freeze of poison may give another value.
       return whole.value(value.operands[0]).op == Op::Argument;
     case Op::Phi:
-    case Op::Counter:
+    case Op::Counter: // Those of the entry are set before the region runs, unless it heads a loop of its own.
+      return value.block == members.front() && !isHeader(value.block);
     case Op::Opaque:
     case Op::Call:
       return false;
@@ -127,7 +128,8 @@ bool Scope::isFixed(ValueId root) {
     bool fixed = marks[id].fixed;
     if (!marks[id].judged) {
       fixed = defines(id) ? fixedIfOperandsAre(value) : value.op != Op::Undef && value.op != Op::Poison;
-      for (const ValueId operand : fixed &&defines(id) ? value.operands : std::span<const ValueId>()) {
+      for (const ValueId operand :
+           fixed &&defines(id) && value.op != Op::Phi ? value.operands : std::span<const ValueId>()) {
         if (!marks[operand].judged)
           pending.push_back(operand);
         fixed &= marks[operand].fixed;

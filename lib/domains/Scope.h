@@ -10,6 +10,9 @@ class Scope {
 public:
   /// Throws Abandoned if the region is malformed. The values `assumedFixed` count as defined before it.
   Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed = {});
+  /// No block at all, so that every value counts as defined before the region.
+  explicit Scope(const Program &program)
+      : whole(program), facts(program.graph().blocks.size()), marks(program.graph().values.size()) {}
 
   const Program &program() const { return whole; }
   std::span<const BlockId> blocks() const { return members; }

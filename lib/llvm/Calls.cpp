@@ -51,7 +51,7 @@ void Translator::translateEffect(const llvm::Instruction &instruction, Flags fla
     return;
   define(instruction, id);
   if (const llvm::MDNode *range = instruction.getMetadata(llvm::LLVMContext::MD_range))
-    setRange(id, llvm::getConstantRangeFromMetadata(*range));
+    setRange(id, *range);
   else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
     setRange(id, call->getRange());
 }
@@ -221,9 +221,33 @@ void Translator::use(llvm::ArrayRef<const llvm::Value *> values) {
 
 /// A range that wraps as signed has no signed interval around it but the whole type, and is dropped.
 void Translator::setRange(ValueId id, const std::optional<llvm::ConstantRange> &range) {
-  if (!range || range->isFullSet() || range->isEmptySet() || range->isSignWrappedSet())
-    return;
-  graph.values[id].range = Range{toInteger(range->getSignedMin()), toInteger(range->getSignedMax())};
+  if (range && !range->isFullSet() && !range->isEmptySet())
+    setRanges(id, *range);
+}
+
+void Translator::setRange(ValueId id, const llvm::MDNode &metadata) {
+  const auto end = [&](unsigned i) {
+    return llvm::mdconst::extract<llvm::ConstantInt>(metadata.getOperand(i))->getValue();
+  };
+  llvm::SmallVector<llvm::ConstantRange, 2> ranges;
+  for (unsigned i = 0; i < metadata.getNumOperands(); i += 2)
+    ranges.emplace_back(end(i), end(i + 1));
+  setRanges(id, ranges);
+}
+
+void Translator::setRanges(ValueId id, llvm::ArrayRef<llvm::ConstantRange> ranges) {
+  std::vector<std::pair<Integer, Integer>> intervals;
+  for (const llvm::ConstantRange &range : ranges) {
+    const bool wraps = range.isSignWrappedSet();
+    if (wraps)
+      intervals.emplace_back(toInteger(range.getSignedMin()), toInteger(range.getUpper() - 1));
+    intervals.emplace_back(toInteger(range.getLower()),
+                           toInteger(wraps ? range.getSignedMax() : range.getUpper() - 1));
+  }
+  llvm::sort(intervals);
+  Range &range = graph.values[id].range.emplace(Range{intervals.front().first, intervals.back().second});
+  for (std::size_t i = 1; i < intervals.size(); ++i)
+    range.gaps.emplace_back(intervals[i - 1].second + 1, intervals[i].first - 1);
   mayBePoison[id] = true;
 }
 

@@ -131,7 +131,7 @@ void Translator::translateLoad(const llvm::LoadInst &load) {
       global && global->getValueType() == load.getType())
     graph.values[id].sourceName = global->getName().str();
   if (const llvm::MDNode *range = load.getMetadata(llvm::LLVMContext::MD_range))
-    setRange(id, llvm::getConstantRangeFromMetadata(*range));
+    setRange(id, *range);
 }
 
 void Translator::translateStore(const llvm::StoreInst &store) {

@@ -134,6 +134,9 @@ std::vector<ScevLoop> collect(llvm::Function &function, const Context &context) 
           {ScevCount::Kind::ConstantMaximum, constant, constant != exact}})
       if (isNew && !llvm::isa<llvm::SCEVCouldNotCompute>(count))
         counted.counts.push_back(claimOf(kind, count, program, id, values, context));
+    // A constant maximum rests on the range of the other count, and so on that count not being poison.
+    if (counted.counts.size() > 1 && counted.counts.back().claim.parameters.empty())
+      counted.counts.back().claim.parameters = counted.counts.front().claim.parameters;
     if (!counted.counts.empty())
       found.push_back(std::move(counted));
   }

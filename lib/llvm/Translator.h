@@ -103,6 +103,9 @@ private:
   /// Makes it undefined for any of the values to be poison.
   void use(llvm::ArrayRef<const llvm::Value *> values);
   void setRange(ValueId id, const std::optional<llvm::ConstantRange> &range);
+  void setRange(ValueId id, const llvm::MDNode &metadata);
+  /// The value lies in one of the ranges, which do not touch.
+  void setRanges(ValueId id, llvm::ArrayRef<llvm::ConstantRange> ranges);
 
   llvm::Function &function;
   const llvm::DataLayout &layout;

@@ -152,7 +152,7 @@ Integer Machine::ask(Choice::Kind kind, ValueId id) {
     return options->choose({kind, id, block}, Instance(*this));
   if (id == none || !program.value(id).range)
     return 0;
-  return std::clamp(Integer(), program.value(id).range->least, program.value(id).range->greatest);
+  return program.value(id).range->nearest(0);
 }
 
 /// A loop that a choice can steer has not repeated itself, whatever its state.
@@ -194,7 +194,7 @@ void Machine::set(Slot slot, const Integer &number) {
 void Machine::setWithin(ValueId id, const Integer &number) {
   set(id, number);
   if (const std::optional<Range> &range = program.value(id).range)
-    if (const Integer kept = get(id); kept < range->least || kept > range->greatest)
+    if (const Integer kept = get(id); range->nearest(kept) != kept)
       cells[id].poison = id;
 }
 

@@ -19,9 +19,8 @@ constexpr unsigned maxRefinements = 64;
 
 Model::Model(Subject &subject, const ModelOptions &options)
     : subject(subject), options(options), space(subject.program, subject.context), facts(space),
-      cutter(space, subject.scope, [](LoopId) { return nullptr; }),
-      machine(space, subject.scope, {.region = subject.claim.region, .exact = true, .outerCounters = true}),
-      nonlinear(space, machine, facts) {
+      nowhere(subject.program), cutter(space, nowhere, [](LoopId) { return nullptr; }),
+      machine(space, nowhere, {.exact = true, .outerCounters = true}), nonlinear(space, machine, facts) {
   facts.describe = [this](rows::Var var) {
     surroundings->describe(var);
     if (const ValueId id = space.symbols.valueOf(var); id != none)
@@ -222,11 +221,18 @@ std::vector<Suspect> Model::mismatches() {
 }
 
 const Fact *Model::broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep) {
-  const Fact *fact = facts.broken(point, near, reach, false);
-  if (!deep || (fact != nullptr && !surroundings))
+  const Fact *fact = surroundings && deep ? nullptr : facts.broken(point, near, reach, false);
+  if (!deep || fact != nullptr)
     return fact;
-  if (!surroundings)
-    surroundings.emplace(subject, space, machine, cutter, facts).describeDominators();
+  if (!surroundings) {
+    surroundings.emplace(subject, space, machine, cutter, facts);
+    for (std::size_t index = 0; index < terms.size(); ++index)
+      surroundings->describeRange(subject.parameters[index].value, terms[index]);
+  }
+  if (fact = dominatorsDescribed ? nullptr : facts.broken(point, near, reach, false); fact != nullptr)
+    return fact;
+  if (!std::exchange(dominatorsDescribed, true))
+    surroundings->describeDominators();
   if (fact = facts.broken(point, near, reach, true); fact != nullptr)
     return fact;
   near.insert(near.end(), parameterVariables.begin(), parameterVariables.end());

@@ -61,6 +61,7 @@ public:
   const ModelOptions options;
   domains::Workspace space;
   Facts facts;
+  domains::Scope nowhere; ///< For `cutter` and `machine`, to which every counter is a symbol.
   domains::Cutter cutter;
   /// For each of the subject's parameters.
   std::vector<rows::Affine> terms;
@@ -84,6 +85,7 @@ private:
   rows::Union excluded;
   std::unordered_map<const domains::Domain *, std::pair<rows::Union, bool>> lastCompared;
   unsigned refinements = 0;
+  bool dominatorsDescribed = false;
   bool calls = false; ///< Some call in the region may not return.
 };
 

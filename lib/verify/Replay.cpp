@@ -180,7 +180,7 @@ Integer Replayer::choose(const Choice &choice, const Trial &trial) {
         trial.seed <= 2 ? static_cast<long>(trial.seed + 1) % 3 - 1 : static_cast<long>(random() % 12) - 3;
   else if (trial.seed % 2 == 1)
     number = Integer(random()) << (value.bits < 64 ? 8 : 24);
-  return value.range ? std::clamp(number, value.range->least, value.range->greatest) : number;
+  return value.range ? value.range->nearest(number) : number;
 }
 
 } // namespace polydom::verification

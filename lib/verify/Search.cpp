@@ -95,10 +95,9 @@ std::optional<Candidate> Search::next() {
     }
     used = {used.nsw || fact->needs.nsw, used.finite || fact->needs.finite,
             used.nowrap || fact->needs.nowrap};
-    // A fact with a part that may go either way, or with the region's counters, is no plain condition to cut
-    // by.
-    const bool whole = fact->nodes.size() <= maxWholeNodes && fact->reach != Reach::Running &&
-                       !model.space.logic.node(fact->formula).hasUnknown;
+    // A cut would keep the points at which a part of the fact may go either way.
+    const bool whole =
+        fact->nodes.size() <= maxWholeNodes && !model.space.logic.node(fact->formula).hasUnknown;
     rows::Union pieces =
         whole ? domains::toUnion(
                     model.cutter.cut(domains::toCells({candidate.piece}), fact->formula, none).cells)

@@ -23,13 +23,18 @@ Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains:
   std::vector<ValueId> parameters, freezes;
   for (const Parameter &parameter : subject.parameters)
     parameters.push_back(parameter.value);
+  for (BlockId block = subject.claim.region.entry; (block = program.dominator(block)) != none;)
+    if (program.block(block).condition != none)
+      parameters.push_back(program.block(block).condition);
   for (ValueId id = 0; id < program.graph().values.size(); ++id)
     if (program.value(id).op == Op::Freeze)
       freezes.push_back(id);
   neverPoison = sourcesOf(program, parameters, [](const Value &value) {
     return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze;
   });
-  frozen = sourcesOf(program, freezes, [](const Value &value) { return value.op != Op::Load; });
+  const auto computed = [](const Value &value) { return value.op != Op::Load; };
+  frozen = sourcesOf(program, freezes, computed);
+  known = findRanges(program, sourcesOf(program, parameters, computed));
 }
 
 Formula Surroundings::ran(BlockId block) {
@@ -108,7 +113,14 @@ void Surroundings::describeDominators() {
   }
 }
 
+void Surroundings::describeRange(ValueId id, const rows::Affine &term) {
+  if (!known[id].range.empty())
+    facts.add(logic.within(term, known[id].range));
+}
+
 void Surroundings::describe(rows::Var var) {
+  if (const ValueId id = space.symbols.valueOf(var); id != none && neverPoison[id])
+    describeRange(id, space.table.variable(var));
   if (const auto found = flagged.find(var); found != flagged.end()) {
     const BlockId block = found->second;
     const Formula skipped = !ran(block);
@@ -141,11 +153,12 @@ void Surroundings::describePhi(ValueId id) {
   Formula any = !ran(phi.block);
   for (std::size_t index = 0; index < phi.incoming.size(); ++index) {
     const BlockId from = phi.incoming[index];
-    if (program.position(from) >= program.position(phi.block))
-      any = logic.either(any, logic.within(space.counter(program.loopOf(phi.block)), {.lo = 1}));
-    else
+    if (program.position(from) < program.position(phi.block))
       any = logic.either(any,
                          logic.both(logic.both(ran(from), values.edge(from, phi.block)), takes(id, index)));
+    // In a loop of the region, the symbol is the value with which the loop is entered.
+    else if (const LoopId loop = program.loopOf(phi.block); !subject.scope.containsLoop(loop))
+      any = logic.either(any, logic.within(space.counter(loop), {.lo = 1}));
   }
   facts.add(any);
 }
@@ -167,32 +180,59 @@ void Surroundings::describeCounter(LoopId id) {
     holdsInEarlierIterations(id, part);
 }
 
+bool Surroundings::variesIn(LoopId loop, rows::Var var) {
+  const ValueId value = space.symbols.valueOf(var);
+  if (const LoopId other = space.symbols.loopOf(var); other != none)
+    return other != loop && program.contains(loop, program.loop(other).header);
+  const BlockId home = value == none ? none : program.value(value).block;
+  return home != none && program.contains(loop, home) &&
+         !(subject.scope.containsLoop(loop) && subject.scope.isFixed(value));
+}
+
+/// The formula of the iteration before the current one. What varies in the loop gets a variable for its value
+/// then.
+Formula Surroundings::previously(LoopId loop, Formula formula) {
+  rows::Table &table = space.table;
+  const Fact shape = facts.inspect(formula);
+  if (shape.nodes.size() > maxLoopConditionNodes)
+    return Formula::constant(true);
+  rows::Union set = domains::toUnion(cutter.cut(domains::toCells({rows::Piece()}), formula, none).cells);
+  for (const rows::Var var : shape.variables) {
+    if (!variesIn(loop, var))
+      continue;
+    const auto [entry, isNew] = previous.try_emplace({loop, var});
+    if (isNew)
+      entry->second = table.addVariable(table.range(var));
+    set = substitute(table, set, var, table.variable(entry->second));
+  }
+  return logic.of(
+      substitute(table, set, space.symbols.counter(loop), table.add(space.counter(loop), {.constant = -1})));
+}
+
 /// With k for the counter, it adds: there is no j < k at which the formula is false. Cases that depend on
-/// other values of the loop are left out, which only weakens the fact.
+/// other values of the loop are left out, and for them it adds that the formula held at k - 1.
 void Surroundings::holdsInEarlierIterations(LoopId loop, Formula formula) {
   rows::Table &table = space.table;
   const rows::Var counter = space.symbols.counter(loop);
-  const bool inside = subject.scope.containsLoop(loop);
-  const auto varies = [&](rows::Var var) {
-    const ValueId value = space.symbols.valueOf(var);
-    const LoopId other = space.symbols.loopOf(var);
-    const BlockId home = value != none && !inside ? program.value(value).block
-                         : other != none          ? program.loop(other).header
-                                                  : none;
-    return var != counter && home != none && program.contains(loop, home);
-  };
+  const Reach reach = subject.scope.containsLoop(loop) ? Reach::Running : Reach::All;
+  const auto varies = [&](rows::Var var) { return variesIn(loop, var); };
   const Fact shape = facts.inspect(formula);
-  if (shape.nodes.size() > maxLoopConditionNodes || std::ranges::all_of(shape.variables, varies))
+  if (shape.nodes.size() > maxLoopConditionNodes)
     return;
+  if (std::ranges::any_of(shape.variables, varies)) {
+    if (std::ranges::count(shape.variables, counter) == 0)
+      return;
+    facts.add(logic.either(logic.within(space.counter(loop), {.hi = 0}), previously(loop, formula)), {},
+              reach);
+  }
   const rows::Var earlier = table.addVariable({.lo = 0});
   const domains::Cells failing =
-      cutter.cut(domains::toCells({rows::Piece()}), !formula, inside ? loop : none, domains::Unknowns::Drop)
-          .cells;
+      cutter.cut(domains::toCells({rows::Piece()}), !formula, none, domains::Unknowns::Drop).cells;
   for (rows::Piece &piece : domains::toUnion(failing))
     if (std::ranges::none_of(freeVariables(table, piece), varies) &&
         substitute(table, piece, counter, table.variable(earlier)) &&
         piece.add(table.bound(table.add(table.variable(counter), table.variable(earlier), -1), {.lo = 1})))
-      facts.add(!logic.of(eliminate(table, piece, {&earlier, 1})), {}, inside ? Reach::Running : Reach::All);
+      facts.add(!logic.of(eliminate(table, piece, {&earlier, 1})), {}, reach);
 }
 
 } // namespace polydom::verification

@@ -9,7 +9,10 @@
 #include "domains/Cells.h"
 #include "domains/Evaluator.h"
 #include "verify/Facts.h"
+#include "verify/Ranges.h"
 #include "verify/Subject.h"
+
+#include <map>
 
 namespace polydom::verification {
 
@@ -21,6 +24,8 @@ public:
 
   /// Adds the facts about the blocks that dominate the region.
   void describeDominators();
+  /// Adds the range of a value that is never poison, as the range of `term`.
+  void describeRange(ValueId id, const rows::Affine &term);
   /// Adds the facts about the variable, if it is a phi, a counter, or one of its own.
   void describe(rows::Var var);
 
@@ -37,6 +42,8 @@ private:
   Formula takes(ValueId phi, std::size_t index);
   void describePhi(ValueId id);
   void describeCounter(LoopId loop);
+  bool variesIn(LoopId loop, rows::Var var);
+  Formula previously(LoopId loop, Formula formula);
   void holdsInEarlierIterations(LoopId loop, Formula formula);
 
   Subject &subject;
@@ -46,8 +53,11 @@ private:
   domains::Evaluator &values;
   domains::Cutter &cutter;
   Facts &facts;
-  /// The values whose poison makes a parameter poison, and those from which a freeze is computed.
+  /// The values whose poison would make a parameter or a guard poison, and those from which a freeze is
+  /// computed.
   std::vector<bool> neverPoison, frozen;
+  std::vector<Known> known;
+  std::map<std::pair<LoopId, rows::Var>, rows::Var> previous;
   std::unordered_map<BlockId, rows::Var> flags;
   std::unordered_map<rows::Var, BlockId> flagged;
 };

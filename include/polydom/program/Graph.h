@@ -93,6 +93,16 @@ struct Flags {
 /// The values from `least` to `greatest`, both included.
 struct Range {
   Integer least, greatest;
+  /// But for these intervals, which lie in order and strictly between the two.
+  std::vector<std::pair<Integer, Integer>> gaps{};
+
+  /// The number itself if it is in the range, and otherwise the next one that is, or the greatest.
+  Integer nearest(const Integer &number) const {
+    for (const auto &[first, last] : gaps)
+      if (first <= number && number <= last)
+        return last + 1;
+    return number < least ? least : number > greatest ? greatest : number;
+  }
 };
 
 struct SourceLocation {
