@@ -15,6 +15,7 @@ namespace polydom {
 
 struct DisjunctReader::Source {
   Owned<isl_basic_set> set;
+  std::vector<Owned<isl_aff>> fractions; ///< What each local rounds down.
   bool existential = false;
 };
 
@@ -27,9 +28,9 @@ public:
         parameters(isl_basic_set_dim(source, isl_dim_param)),
         firstLocal(1 + parameters + isl_basic_set_dim(source, isl_dim_set)) {}
 
-  void copyQuotients() {
+  void copyQuotients(std::span<const Owned<isl_aff>> fractions) {
     for (unsigned local = 0; local < target.locals; ++local) {
-      const Owned<isl_aff> fraction(isl_basic_set_get_div(source, static_cast<int>(local)));
+      const Owned<isl_aff> &fraction = fractions[local];
       const Owned<isl_val> divisor(isl_aff_get_denominator_val(fraction.get()));
       const auto addScaled = [&](std::uint32_t column, isl_val *value) {
         add(column, isl_val_is_zero(value) == isl_bool_true
@@ -95,12 +96,13 @@ private:
 
   void addNumber(std::uint32_t column) {
     const mpz_srcptr raw = number.get_mpz_t();
+    Entry entry{column, 0, nullptr};
     if (const mp_limb_t magnitude = mpz_getlimbn(raw, 0);
         mpz_size(raw) == 1 && std::in_range<long>(magnitude))
-      target.entries.push_back({column, static_cast<long>(magnitude) * mpz_sgn(raw), nullptr});
+      entry.small = static_cast<long>(magnitude) * mpz_sgn(raw);
     else
-      target.entries.push_back(
-          {column, 0, target.numbers.emplace_back(std::make_unique<Integer>(number)).get()});
+      entry.large = target.numbers.emplace_back(std::make_unique<Integer>(number)).get();
+    target.entries.push_back(entry);
   }
 
   void endRow(Disjunct::Kind kind) {
@@ -132,15 +134,16 @@ private:
   std::uint32_t parameters, firstLocal, written = 0;
 };
 
-bool hasExistentials(isl_basic_set *disjunct) {
+/// False if some local is existential.
+bool findFractions(isl_basic_set *disjunct, std::vector<Owned<isl_aff>> &fractions) {
   const int locals = isl_basic_set_dim(disjunct, isl_dim_div);
   if (locals == 0)
-    return false;
+    return true;
   const QuietErrors quiet(isl_basic_set_get_ctx(disjunct));
   for (int local = 0; local < locals; ++local)
-    if (!Owned<isl_aff>(isl_basic_set_get_div(disjunct, local)))
-      return true;
-  return false;
+    if (!fractions.emplace_back(isl_basic_set_get_div(disjunct, local)))
+      return false;
+  return true;
 }
 
 } // namespace
@@ -165,8 +168,9 @@ void DisjunctReader::collect(isl_set *set) {
   disjuncts.clear();
   disjuncts.reserve(isl_set_n_basic_set(set));
   const auto add = [](isl_basic_set *disjunct, void *list) {
-    static_cast<std::vector<Source> *>(list)->push_back(
-        {Owned<isl_basic_set>(disjunct), hasExistentials(disjunct)});
+    Source &source = static_cast<std::vector<Source> *>(list)->emplace_back();
+    source.set.reset(disjunct);
+    source.existential = !findFractions(disjunct, source.fractions);
     return isl_stat_ok;
   };
   isl_set_foreach_basic_set(set, add, &disjuncts);
@@ -175,6 +179,18 @@ void DisjunctReader::collect(isl_set *set) {
 DisjunctReader::~DisjunctReader() = default;
 
 std::size_t DisjunctReader::size() const { return disjuncts.size(); }
+
+bool DisjunctReader::isHalfSpace() const {
+  return size() == 1 && disjuncts[0].fractions.empty() && isl_basic_set_n_constraint(raw(0)) <= 1;
+}
+
+bool DisjunctReader::usesParameters() const {
+  return std::ranges::any_of(disjuncts, [](const Source &source) {
+    isl_basic_set *set = source.set.get();
+    return isl_basic_set_involves_dims(set, isl_dim_param, 0, isl_basic_set_dim(set, isl_dim_param)) !=
+           isl_bool_false;
+  });
+}
 
 isl_basic_set *DisjunctReader::raw(std::size_t index) const { return disjuncts[index].set.get(); }
 
@@ -189,7 +205,7 @@ const Disjunct &DisjunctReader::read(std::size_t index) {
   current.numbers.clear();
   Copier copier(isl_basic_set_get_ctx(source), source, current, number);
   if (!disjuncts[index].existential)
-    copier.copyQuotients();
+    copier.copyQuotients(disjuncts[index].fractions);
   copier.copyConstraints();
   return current;
 }

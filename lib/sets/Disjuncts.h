@@ -52,6 +52,10 @@ public:
   ~DisjunctReader();
 
   std::size_t size() const;
+  /// Whether the set is one disjunct without locals, of at most one constraint.
+  bool isHalfSpace() const;
+  /// Whether any constraint has a parameter.
+  bool usesParameters() const;
   /// Valid until the next call.
   const Disjunct &read(std::size_t index);
 

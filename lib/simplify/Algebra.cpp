@@ -10,12 +10,9 @@ namespace {
 /// Appends the points of `piece` outside `hole`: for each bound of the hole in turn, those that satisfy the
 /// earlier bounds and break this one. False, with nothing appended, if the two are disjoint.
 bool appendOutside(Table &table, const Piece &piece, const Piece &hole, Union &out) {
-  table.budget().spend(hole.bounds().size() + 1);
-  if (piece.plainlyExcludes(hole))
-    return false;
   if (piece.plainlyImplies(hole))
     return true;
-  if (Piece both = piece; !both.add(hole) || !Solver(table, both).feasible())
+  if (!meets(table, piece, hole))
     return false;
   Piece inside = piece;
   std::optional<Solver> solver;
@@ -42,6 +39,14 @@ bool appendOutside(Table &table, const Piece &piece, const Piece &hole, Union &o
 }
 
 } // namespace
+
+bool meets(Table &table, const Piece &a, const Piece &b) {
+  table.budget().spend(a.bounds().size() + b.bounds().size() + 1);
+  if (a.plainlyExcludes(b))
+    return false;
+  Piece both = a;
+  return both.add(b) && Solver(table, both).feasible();
+}
 
 Union intersect(Table &table, const Union &a, const Union &b) {
   Union result;

@@ -6,6 +6,8 @@
 
 namespace polydom::rows {
 
+/// False only if the two have no common integer point.
+bool meets(Table &table, const Piece &a, const Piece &b);
 Union intersect(Table &table, const Union &a, const Union &b);
 Union subtract(Table &table, Union a, const Union &b);
 /// The points that lie in `set` once the free variable is replaced. The variable's range is not imposed.

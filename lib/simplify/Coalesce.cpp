@@ -46,10 +46,10 @@ public:
     items.reserve(set.size());
     for (Piece &piece : set)
       items.push_back({.piece = &piece, .extent = extentOf(piece)});
-    bool any = false;
-    for (round = 1; sweep(effort); ++round)
-      any = true;
-    if (!any)
+    round = lastMerge = 0;
+    while (round++ == lastMerge)
+      sweep(effort);
+    if (items.size() == set.size())
       return;
     if (axis != nullptr)
       std::ranges::sort(items, {}, &Item::piece);
@@ -62,6 +62,8 @@ public:
 private:
   /// A piece within the context, and its solver.
   struct Analysis {
+    static void *operator new(std::size_t bytes) { return Blocks::take(bytes); }
+    static void operator delete(void *block, std::size_t bytes) { Blocks::give(block, bytes); }
     Piece within;
     std::optional<Solver> solver;
     Outline outline;
@@ -78,7 +80,7 @@ private:
     return bound != nullptr ? bound->interval : Interval{};
   }
 
-  bool sweep(Effort effort) {
+  void sweep(Effort effort) {
     if (axis != nullptr)
       std::ranges::sort(items, [](const Item &a, const Item &b) {
         return a.extent.lo != b.extent.lo ? a.extent.lo < b.extent.lo : a.piece < b.piece;
@@ -92,7 +94,7 @@ private:
           tryPair(*first, *second, effort);
       }
     }
-    return std::erase_if(items, [](const Item &item) { return item.piece == nullptr; }) != 0;
+    std::erase_if(items, [](const Item &item) { return item.piece == nullptr; });
   }
 
   Operand operand(Item &item) {
@@ -118,6 +120,7 @@ private:
     } else if (merger == Merger::New) {
       std::swap(*a.piece, merged);
       a = {a.piece, extentOf(*a.piece), round, nullptr};
+      lastMerge = round;
     }
   }
 
@@ -125,9 +128,9 @@ private:
   Union &set;
   const Piece &context;
   const Form *axis = nullptr;
-  std::vector<Item> items;
+  ShortVector<Item> items;
   Piece merged;
-  unsigned round = 0;
+  unsigned round = 0, lastMerge = 0;
 };
 
 } // namespace

@@ -178,9 +178,14 @@ Assembler::Part SetWriter::assemble(std::span<const Cell> constraints, int dimen
 PieceReader::PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions)
     : table(table), firstLocal(1 + parameters.size() + dimensions.size()) {
   values.reserve(firstLocal);
-  values.push_back({nullptr, 1});
+
   values.insert(values.end(), parameters.begin(), parameters.end());
   values.insert(values.end(), dimensions.begin(), dimensions.end());
+  terms.reserve(firstLocal);
+}
+
+PieceReader::PieceReader(Table &table, std::size_t count)
+    : table(table), firstValue(1 + count), firstLocal(1 + count) {
   terms.reserve(firstLocal);
 }
 
@@ -190,24 +195,30 @@ Int PieceReader::sum(std::span<const Entry> entries) {
   Int constant;
   for (const Entry &entry : entries) {
     const Int factor = valueOf(entry);
-    const Affine &value = values[entry.column];
-    if (value.constant != 0)
-      constant += value.constant == 1 ? factor : value.constant * factor;
-    if (value.form != nullptr)
-      for (const auto &[var, coefficient] : value.form->terms)
-        terms.push_back({var, coefficient == 1 ? factor : coefficient * factor});
+    if (entry.column == 0) {
+      constant = factor; // It comes first.
+    } else if (entry.column < firstValue) {
+      terms.push_back({entry.column - 1, factor});
+    } else {
+      const Affine &value = values[entry.column - firstValue];
+      constant += value.constant * factor;
+      if (value.form != nullptr)
+        for (const auto &[var, coefficient] : value.form->terms)
+          terms.push_back({var, coefficient * factor});
+    }
   }
   return constant;
 }
 
 bool PieceReader::read(const Disjunct &disjunct, Piece &piece) {
   table.budget().spend(1 + disjunct.entries.size());
-  values.resize(firstLocal + disjunct.locals);
+  values.resize(firstLocal + disjunct.locals - firstValue);
   return std::ranges::all_of(disjunct.rows, [&](const Disjunct::Row &row) {
     const std::span<const Entry> entries = disjunct.entriesOf(row);
     if (row.kind == Disjunct::Kind::Quotient) {
       const Int constant = sum(entries.subspan(1));
-      values[entries[0].column] = table.floorDiv(table.affine(terms, constant), valueOf(entries[0]));
+      values[entries[0].column - firstValue] =
+          table.floorDiv(table.affine(terms, constant), valueOf(entries[0]));
       return true;
     }
     const Int least = -sum(entries);

@@ -79,6 +79,8 @@ inline Int valueOf(const Entry &entry) {
 class PieceReader {
 public:
   PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions);
+  /// For parameters and dimensions that are the table's first `count` variables.
+  PieceReader(Table &table, std::size_t count);
   /// Adds the rows to the piece. False if they alone show it to be empty.
   [[nodiscard]] bool read(const Disjunct &disjunct, Piece &piece);
 
@@ -86,9 +88,10 @@ private:
   Int sum(std::span<const Entry> entries);
 
   Table &table;
-  std::vector<Affine> values; ///< By column.
+  std::size_t firstValue = 1; ///< The columns between the constant and this one are variables.
   std::size_t firstLocal;
-  std::vector<Term> terms;
+  ShortVector<Affine> values; ///< By column, from `firstValue`.
+  ShortVector<Term> terms;
 };
 
 /// The rows of a set, with its parameters and dimensions replaced, by position, by the given values.

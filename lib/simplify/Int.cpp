@@ -104,6 +104,8 @@ Integer Int::toInteger() const { return Integer(Big(*this).get()); }
 
 Int Int::bigSum(Int a, Int b) { return b.isFinite() ? Big::apply(mpz_add, a, b) : b; }
 
+Int Int::bigDifference(Int a, Int b) { return b.isFinite() ? Big::apply(mpz_sub, a, b) : -b; }
+
 Int Int::wideProduct(Int a, Int b) {
   Wide product = 0;
   if (a.inPlace() && b.inPlace() && !__builtin_mul_overflow(a.wide(), b.wide(), &product) &&
@@ -131,6 +133,10 @@ Int gcd(Int a, Int b) {
   while (b.low != 0)
     a.low = std::exchange(b.low, a.low % b.low);
   return a;
+}
+
+Interval scaled(const Interval &a, Int factor) {
+  return factor.sign() < 0 ? Interval{a.hi * factor, a.lo * factor} : Interval{a.lo * factor, a.hi * factor};
 }
 
 Int floorDiv(Int a, Int b) {

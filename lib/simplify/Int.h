@@ -20,7 +20,7 @@ public:
   static Int infinity() { return {0, infiniteTag}; }
 
   Integer toInteger() const;
-  bool isFinite() const { return high != infiniteTag && high != -infiniteTag; }
+  bool isFinite() const { return static_cast<std::uint64_t>(high) << 2U != std::uint64_t{1} << 63U; }
   bool fitsInt64() const { return high == toInt64() >> 63; }
   std::int64_t toInt64() const { return static_cast<std::int64_t>(low); }
   int sign() const { return high < 0 ? -1 : static_cast<int>(*this != 0); }
@@ -28,20 +28,21 @@ public:
   std::uint64_t hash() const { return low + (static_cast<std::uint64_t>(high) * 31); }
 
   friend Int operator+(Int a, Int b) {
-    const Int sum = ofWide(a.wide() + b.wide());
+    const Int sum(a.low + b.low, a.high + b.high + static_cast<std::int64_t>(a.low + b.low < a.low));
     if (sum.inPlace()) [[likely]]
       return sum;
     return a.isFinite() ? bigSum(a, b) : a;
   }
   friend Int operator-(Int a, Int b) {
-    const Int difference = ofWide(a.wide() - b.wide());
+    const Int difference(a.low - b.low, a.high - b.high - static_cast<std::int64_t>(a.low < b.low));
     if (difference.inPlace() && b.inPlace()) [[likely]]
       return difference;
-    return a.isFinite() ? bigSum(a, wideProduct(b, -1)) : a;
+    return a.isFinite() ? bigDifference(a, b) : a;
   }
   friend Int operator-(Int a) {
-    const Int opposite = ofWide(-a.wide());
-    return (opposite.inPlace() && a.inPlace()) || !a.isFinite() ? opposite : wideProduct(a, -1);
+    if ((a.high > -placeLimit && a.high < placeLimit) || !a.isFinite()) [[likely]]
+      return {-a.low, -a.high - static_cast<std::int64_t>(a.low != 0)};
+    return wideProduct(a, -1);
   }
   friend Int operator*(Int a, Int b) {
     std::int64_t product = 0;
@@ -54,7 +55,7 @@ public:
   friend bool operator<(Int a, Int b) {
     if (a.high != b.high)
       return a.high < b.high;
-    return a.isBig() ? bigLess(a, b) : a.low < b.low;
+    return a.high == 0 || a.high == -1 || !a.isBig() ? a.low < b.low : bigLess(a, b);
   }
   friend bool operator>(Int a, Int b) { return b < a; }
   friend bool operator<=(Int a, Int b) { return !(b < a); }
@@ -97,6 +98,7 @@ private:
   bool isBig() const { return high == positiveTag || high == negativeTag; }
 
   static Int bigSum(Int a, Int b);
+  static Int bigDifference(Int a, Int b);
   static Int wideProduct(Int a, Int b);
   static bool bigLess(Int a, Int b);
 
@@ -130,12 +132,10 @@ inline Interval hull(const Interval &a, const Interval &b) {
   return {b.lo < a.lo ? b.lo : a.lo, a.hi < b.hi ? b.hi : a.hi};
 }
 inline Interval operator+(const Interval &a, const Interval &b) { return {a.lo + b.lo, a.hi + b.hi}; }
-inline Interval operator*(const Interval &a, Int factor) {
-  if (factor == 1)
-    return a;
-  if (factor == -1)
-    return {-a.hi, -a.lo};
-  return factor.sign() < 0 ? Interval{a.hi * factor, a.lo * factor} : Interval{a.lo * factor, a.hi * factor};
+inline Interval operator-(const Interval &a) { return {-a.hi, -a.lo}; }
+Interval scaled(const Interval &a, Int factor);
+[[gnu::always_inline]] inline Interval operator*(const Interval &a, Int factor) {
+  return factor == 1 ? a : factor == -1 ? -a : scaled(a, factor);
 }
 /// The integers whose product with `factor`, which is not zero, lies in the interval.
 inline Interval operator/(const Interval &a, Int factor) {

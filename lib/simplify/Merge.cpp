@@ -21,7 +21,7 @@ struct End {
   Affine excess(Table &table) const { return table.add({nullptr, -limit}, {form, 0}, sign); }
 };
 
-using Ends = std::vector<End>;
+using Ends = ShortVector<End>;
 
 /// Whether a move along one of `aFree` breaks one end, and one along `bFree` another, and one of these moves
 /// does not mend the other's end.
@@ -38,21 +38,27 @@ Directions exits(const Piece &piece, const Outline &other) {
   return found;
 }
 
-/// A convex union has the rays of both pieces at each of its points. Say that one piece runs out of the other
-/// along a variable that it does not bound at all. From a point outside it, that ray leaves both.
-bool arePlainlyBent(const Operand &a, const Operand &b) {
-  const Directions outOfB = exits(b.piece, a.outline), outOfA = outOfB != 0 ? exits(a.piece, b.outline) : 0;
-  if (outOfA == 0)
-    return false;
-  return (outOfA & ~reversed(b.outline.stopped())) != 0 || (outOfB & ~reversed(a.outline.stopped())) != 0;
+/// A convex union has each ray of a piece at all of its points. Say that one of `rays` leaves the other piece
+/// and does not mend a cut. Then from a point of the other that breaks the cut, it leaves both.
+bool isBent(Directions rays, Directions cutRising) { return (rays & ~reversed(cutRising)) != 0; }
+
+/// The same for the cuts that the other piece runs out through.
+bool isPlainlyBent(const Piece &piece, Directions rays, const Outline &other) {
+  return rays != 0 && std::ranges::any_of(piece.bounds(), [&](const Bound &bound) {
+           const auto &[form, interval] = bound;
+           return (interval.lo.isFinite() && isBent(rays, reversed(form->rising)) &&
+                   other.escapes(form, -1, interval.lo) != 0) ||
+                  (interval.hi.isFinite() && isBent(rays, form->rising) &&
+                   other.escapes(form, 1, interval.hi) != 0);
+         });
 }
 
 class Envelope {
 public:
   Envelope(Table &table, const Piece &context) : table(table), context(context) {}
 
-  /// Sorts the ends of `piece` into the envelope and `cuts`.
-  void classify(const Piece &piece, const Operand &other, Ends &cuts) {
+  /// Sorts the ends of `piece` into the envelope and `cuts`. False if a cut shows the union to be bent.
+  bool classify(const Piece &piece, Directions rays, const Operand &other, Ends &cuts) {
     cuts.reserve(2 * piece.bounds().size());
     for (const Bound &bound : piece.bounds()) {
       const Bound *parallel = other.piece.find(bound.form);
@@ -72,10 +78,13 @@ public:
                 ? theirs <= end.limit
                 : other.outline.escapes(end.form, sign, end.limit) == 0 && other.solver.implies(end.holds()))
           keep(end.holds());
+        else if (isBent(rays, end.rising()))
+          return false;
         else
           cuts.push_back(end);
       }
     }
+    return true;
   }
 
   /// Whether no point of the envelope breaks both a cut of the one piece and a cut of the other.
@@ -197,14 +206,19 @@ Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged) {
 }
 
 Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Piece &merged) {
+  const Directions aRays = exits(b.piece, a.outline), bRays = exits(a.piece, b.outline);
+  if (isPlainlyBent(a.piece, aRays, b.outline) || isPlainlyBent(b.piece, bRays, a.outline))
+    return Merger::None;
+  if (aRays != 0 && bRays != 0 && a.piece.bounds().size() == 1 && b.piece.bounds().size() == 1)
+    return Merger::None; // Two half-spaces that cross.
   Envelope envelope(table, context);
   Ends aCuts, bCuts;
-  if (arePlainlyBent(a, b))
+  if (!envelope.classify(a.piece, aRays, b, aCuts))
     return Merger::None;
-  envelope.classify(a.piece, b, aCuts);
   if (aCuts.empty())
     return Merger::First;
-  envelope.classify(b.piece, a, bCuts);
+  if (!envelope.classify(b.piece, bRays, a, bCuts))
+    return Merger::None;
   if (bCuts.empty() || envelope.empty)
     return Merger::Second;
   if (!envelope.isExact(aCuts, bCuts)) {

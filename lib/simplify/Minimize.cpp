@@ -6,6 +6,7 @@
 #include "simplify/Solver.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace polydom::rows {
 namespace {
@@ -26,71 +27,106 @@ Piece plainHull(const Union &set) {
   return result;
 }
 
+bool isEquality(const Bound &bound) { return bound.interval.isPoint(); }
+
+/// Drops the ends beyond which lie only points of other pieces, and points outside the context.
 class Widener {
 public:
   Widener(Table &table, Union &set, const Union &context) : table(table), set(set), context(context) {}
 
-  /// Drops each end beyond which lie only points of another piece, and points outside the context.
   bool run() {
-    bool changed = false;
     for (Piece &piece : set) {
-      for (std::size_t i = piece.bounds().size(); i-- > 0;) {
-        const Bound bound = piece.bounds()[i];
-        const bool point = bound.interval.isPoint();
-        const bool low = isHarmless(piece, bound.form, below(bound));
-        const bool high = (low || !point) && isHarmless(piece, bound.form, above(bound));
-        const Interval kept{low ? -Int::infinity() : bound.interval.lo,
-                            high ? Int::infinity() : bound.interval.hi};
-        if (kept != bound.interval && (high || !point)) {
-          piece.set(bound.form, kept);
-          changed = true;
-        }
-      }
+      table.budget().spend(set.size() * piece.bounds().size());
+      const bool flat = std::ranges::any_of(piece.bounds(), isEquality);
+      for (const Piece &other : set)
+        if (&other != &piece && !growInto(piece, other) && flat)
+          growFlatInto(piece, other);
+      if (context.size() > 1)
+        growOutOfContext(piece);
     }
     return changed;
   }
 
 private:
-  bool isHarmless(const Piece &piece, const Form *form, const Bound &beyond) {
-    if (beyond.isFalse())
-      return true;
-    table.budget().spend(set.size() * piece.bounds().size());
-    gained = piece;
-    gained.set(form, beyond.interval);
-    if (std::ranges::any_of(set, [&](const Piece &other) { return gained.plainlyImplies(other); }))
-      return true;
-    if (std::ranges::any_of(gained.bounds(), [](const Bound &bound) { return bound.interval.isPoint(); })) {
-      // Equalities hide parallel bounds: with i = 0, n > 0 is n > i.
-      Solver solver(table, gained);
-      const Outline outline(gained);
-      const auto covers = [&](const Piece &other) {
-        return &other != &piece && (Outline(other).stopped() & ~outline.stopped()) == 0 &&
-               !gained.plainlyExcludes(other) && std::ranges::all_of(other.bounds(), [&](const Bound &bound) {
-                 return gained.plainlyImplies(bound) ||
-                        bound.interval.contains(solver.roughRange(bound.form));
-               });
-      };
-      if (std::ranges::any_of(set, covers))
+  /// Drops the ends for which `harmless` accepts `gained`, the points beyond. An equality drops both or none.
+  template <class Harmless> void loosen(Piece &piece, Bound bound, const Harmless &harmless) {
+    const auto drops = [&](const Bound &beyond) {
+      if (beyond.isFalse())
         return true;
+      gained = piece;
+      gained.set(bound.form, beyond.interval);
+      return harmless();
+    };
+    const bool low = drops(below(bound)), high = (low || !isEquality(bound)) && drops(above(bound));
+    const Interval kept{low ? -Int::infinity() : bound.interval.lo,
+                        high ? Int::infinity() : bound.interval.hi};
+    if (kept != bound.interval && (high || !isEquality(bound))) {
+      piece.set(bound.form, kept);
+      changed = true;
     }
-    return context.size() > 1 && isSubset(table, intersect(table, {gained}, context), set);
+  }
+
+  /// Where the piece has all bounds of the other but one. False if it lacks more, or has no parallel to it.
+  bool growInto(Piece &piece, const Piece &other) {
+    const Bound *border = nullptr;
+    for (const Bound &bound : other.bounds()) {
+      const Bound *mine = piece.find(bound.form);
+      if (mine == nullptr ||
+          (!bound.interval.contains(mine->interval) && std::exchange(border, mine) != nullptr))
+        return false;
+    }
+    if (border != nullptr && !isEquality(*border))
+      loosen(piece, *border, [&] { return gained.plainlyImplies(other); });
+    return true;
+  }
+
+  /// Equalities hide parallel bounds: with i = 0, n > 0 is n > i.
+  void growFlatInto(Piece &piece, const Piece &other) {
+    if (piece.plainlyExcludes(other))
+      return;
+    const Directions wanted = Outline(other).stopped();
+    for (std::size_t i = piece.bounds().size(); i-- > 0;) {
+      const Bound bound = piece.bounds()[i];
+      if (isEquality(bound) || (reversed(stoppedBy(bound)) & wanted) == 0)
+        continue;
+      loosen(piece, bound, [&] {
+        Solver solver(table, gained);
+        return (wanted & ~Outline(gained).stopped()) == 0 &&
+               std::ranges::all_of(other.bounds(), [&](const Bound &needed) {
+                 return gained.plainlyImplies(needed) ||
+                        needed.interval.contains(solver.roughRange(needed.form));
+               });
+      });
+    }
+  }
+
+  void growOutOfContext(Piece &piece) {
+    std::uint64_t known = 0;
+    for (const Piece &part : context)
+      for (const Bound &bound : part.bounds())
+        known |= bound.form->mask;
+    for (std::size_t i = piece.bounds().size(); i-- > 0;)
+      if (const Bound bound = piece.bounds()[i]; (bound.form->mask & known) != 0)
+        loosen(piece, bound, [&] { return isSubset(table, intersect(table, {gained}, context), set); });
   }
 
   Table &table;
   Union &set;
   const Union &context;
   Piece gained;
+  bool changed = false;
 };
 
 } // namespace
 
 void minimize(Table &table, Union &set, const Union &context) {
   if (context.size() != 1)
-    std::erase_if(set, [&](const Piece &piece) { return intersect(table, {piece}, context).empty(); });
+    std::erase_if(set, [&](const Piece &piece) {
+      return std::ranges::none_of(context, [&](const Piece &part) { return meets(table, piece, part); });
+    });
   if (set.empty())
     return;
-  const Piece known = plainHull(context);
-  coalesce(table, set, Effort::Full, known);
+  coalesce(table, set, Effort::Full, plainHull(context));
   if (set.size() + context.size() > 2 && set.size() <= mostToWiden && Widener(table, set, context).run())
     coalesce(table, set, Effort::Plain);
 }

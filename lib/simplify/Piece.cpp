@@ -21,7 +21,7 @@ Piece::Piece(const Piece &other) {
   rows.assign(other.rows.begin(), other.rows.end());
 }
 
-const Bound *Piece::find(const Form *form) const {
+const Bound *Piece::search(const Form *form) const {
   if (form == nullptr)
     return nullptr;
   const auto place = placeOf(rows, form);

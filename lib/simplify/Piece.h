@@ -1,6 +1,7 @@
 /// Integer sets as rows: a Piece is a conjunction of bounds, and a Union is a disjunction of pieces.
 #pragma once
 
+#include "simplify/Recycler.h"
 #include "simplify/Table.h"
 
 #include <vector>
@@ -21,7 +22,14 @@ public:
   /// At most one for each form, sorted by the forms' ids.
   std::span<const Bound> bounds() const { return rows; }
   /// Null if the form is not bounded here.
-  const Bound *find(const Form *form) const;
+  const Bound *find(const Form *form) const {
+    if (rows.size() > 16)
+      return search(form);
+    for (const Bound &bound : rows)
+      if (bound.form == form)
+        return &bound;
+    return nullptr;
+  }
   /// Intersects. False if the rows alone show the result to be empty; the piece is then of no further use.
   [[nodiscard]] bool add(const Bound &bound);
   [[nodiscard]] bool add(const Piece &other);
@@ -36,7 +44,8 @@ public:
   bool plainlyExcludes(const Piece &other) const;
 
 private:
-  std::vector<Bound> rows;
+  const Bound *search(const Form *form) const;
+  ShortVector<Bound> rows;
 };
 
 /// Pieces may overlap. Without pieces, it is empty.

@@ -33,15 +33,19 @@ Bound unfold(Table &table, Bound bound) {
   return bound;
 }
 
-/// A bound on (e + c) mod d as one on e mod d, if the residues that it allows stay one interval.
-Bound unshift(Table &table, const Bound &bound) {
+/// A bound on (e + c) mod d as one on e mod d, if the residues that it allows stay one interval and no
+/// other bound of the piece needs its quotient.
+Bound unshift(Table &table, const Piece &piece, const Bound &bound) {
   const Quotient *quotient = bound.form != nullptr ? table.quotient(bound.form->terms.back().var) : nullptr;
   if (quotient == nullptr || quotient->remainder != bound.form || quotient->numerator.constant == 0)
     return bound;
   const Int divisor = quotient->divisor;
   const Interval shifted = meet(bound.interval, bound.form->range) * -1; // Congruent to e.
   const Int least = mod(shifted.lo, divisor), greatest = least + (shifted.hi - shifted.lo);
-  if (greatest >= divisor)
+  const auto sharesIt = [&](const Bound &other) {
+    return other.form != bound.form && table.dependsOn(other.form, bound.form->terms.back().var);
+  };
+  if (greatest >= divisor || std::ranges::any_of(piece.bounds(), sharesIt))
     return bound;
   const Affine plain{quotient->numerator.form, 0};
   return table.bound(table.add(plain, table.floorDiv(plain, divisor), -divisor), {least, greatest});
@@ -50,26 +54,37 @@ Bound unshift(Table &table, const Bound &bound) {
 bool rewriteBounds(Table &table, Piece &piece) {
   Piece result;
   for (const Bound &bound : piece.bounds())
-    if (!result.add(bound.form->hasQuotients ? unshift(table, unfold(table, bound)) : bound))
+    if (!result.add(bound.form->hasQuotients ? unshift(table, piece, unfold(table, bound)) : bound))
       return false;
   piece = std::move(result);
   return true;
 }
 
 /// The quotients that have one value on the piece, latest first.
-std::vector<std::pair<Var, Int>> fixedQuotients(Table &table, const Piece &piece, const Piece &within) {
-  std::vector<Var> quotients;
+ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Piece &piece, const Piece &within) {
+  ShortVector<Var> quotients;
   for (const Bound &bound : piece.bounds())
     if (bound.form->hasQuotients)
       for (const Var var : table.quotientsOf(bound.form))
         quotients.push_back(var);
   std::ranges::sort(quotients, std::greater{});
   quotients.erase(std::ranges::unique(quotients).begin(), quotients.end());
-  std::vector<std::pair<Var, Int>> fixed;
+  ShortVector<std::pair<Var, Int>> fixed;
   Solver solver(table, within);
-  for (const Var var : quotients)
-    if (const std::optional<Int> value = solver.fixedValue(table.variable(var).form))
-      fixed.emplace_back(var, *value);
+  // Remainders repeat, so they do not keep a numerator from running off.
+  Outline outline;
+  for (const Bound &bound : within.bounds())
+    if (const Quotient *last = table.quotient(bound.form->terms.back().var);
+        last == nullptr || last->remainder != bound.form)
+      outline.add(bound);
+  for (const Var var : quotients) {
+    const Quotient &quotient = *table.quotient(var);
+    const Form *numerator = quotient.numerator.form->primitive;
+    if ((outline.escapes(numerator, 1, quotient.divisor) |
+         outline.escapes(numerator, -1, quotient.divisor)) == 0)
+      if (const std::optional<Int> value = solver.fixedValue(table.variable(var).form))
+        fixed.emplace_back(var, *value);
+  }
   return fixed;
 }
 

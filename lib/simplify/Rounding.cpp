@@ -192,8 +192,8 @@ private:
 
   Budget &budget;
   std::size_t width;
-  std::vector<Int> cells;
-  std::vector<Interval> intervals;
+  ShortVector<Int> cells;
+  ShortVector<Interval> intervals;
   bool exact = true; ///< Each integer point of the shadow is the image of one.
   bool tooLarge = false;
 };

@@ -123,8 +123,8 @@ Points Simplex::drive(const Interval &interval, Mode mode) {
   const Int *goal = row(height);
   while (true) {
     budget->spend(width + height);
-    const Interval scaled = interval * goal[Denominator];
-    const int direction = goal[Value] < scaled.lo ? 1 : scaled.hi < goal[Value] ? -1 : 0;
+    const Interval target = interval * goal[Denominator];
+    const int direction = goal[Value] < target.lo ? 1 : target.hi < goal[Value] ? -1 : 0;
     if (direction == 0)
       return mode == Mode::Look ? pointsAfter(0, 0, height + 1) : Points::Unknown;
     const std::size_t column = enteringColumn(direction);
@@ -134,7 +134,7 @@ Points Simplex::drive(const Interval &interval, Mode mode) {
     const Int rate = abs(goal[Coefficients + column]);
     const int way = direction * goal[Coefficients + column].sign();
     const Step step = longestStep(column, way);
-    const Int need = direction > 0 ? scaled.lo - goal[Value] : goal[Value] - scaled.hi;
+    const Int need = direction > 0 ? target.lo - goal[Value] : goal[Value] - target.hi;
     if (step.room.isFinite() && step.room * rate < need * step.rate) {
       if (step.row == height)
         move(column, step.room * way);
@@ -146,7 +146,7 @@ Points Simplex::drive(const Interval &interval, Mode mode) {
       return Points::Unknown;
 
     const Int whole = ceilDiv(need, rate);
-    const bool fits = (rate == 1 || scaled.holds(goal[Value] + (whole * rate * direction))) &&
+    const bool fits = (rate == 1 || target.holds(goal[Value] + (whole * rate * direction))) &&
                       (rate == 1 || whole * step.rate <= step.room);
     if (mode == Mode::Look)
       return fits ? pointsAfter(column, whole * way, height + 1) : Points::Unknown;

@@ -68,9 +68,9 @@ private:
   Budget *budget = nullptr;
   std::size_t width = 0;
   std::size_t height = 0; ///< The row after the last one is the goal: what is being added or asked about.
-  std::vector<State> slots;
-  std::vector<std::uint32_t> owners; ///< The slot of each column, and then of each row.
-  std::vector<Int> cells;
+  ShortVector<State> slots;
+  ShortVector<std::uint32_t> owners; ///< The slot of each column, and then of each row.
+  ShortVector<Int> cells;
 };
 
 } // namespace polydom::rows

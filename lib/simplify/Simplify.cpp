@@ -21,28 +21,22 @@ std::size_t constraintCount(const Piece &piece) {
 /// and a context of plain ranges, the usual kind, becomes the ranges of the table's variables.
 class Simplifier {
 public:
-  Simplifier(const Set &set, const Set *context)
-      : set(set), budget(set.context()), table(budget), parameterCount(set.parameterCount()) {
+  Simplifier(Budget &budget, const Set &set, DisjunctReader &disjuncts, const Set *context)
+      : set(set), budget(budget), table(budget), disjuncts(disjuncts), parameterCount(set.parameterCount()) {
     const std::size_t count = parameterCount + set.dimensions();
-    const bool fits =
-        context != nullptr &&
-        (context->dimensions() == 0 ? parameterCount != 0 : context->dimensions() == set.dimensions());
-    std::vector<Interval> ranges;
-    const std::vector<std::size_t> places = fits ? placesOfParameters(*context) : std::vector<std::size_t>();
+    const bool fits = context != nullptr;
+    ShortVector<Interval> ranges;
+    const ShortVector<std::size_t> places = fits ? placesOfParameters(*context) : ShortVector<std::size_t>();
     const bool ranged = fits && readRanges(*context, places, ranges);
     vars.reserve(count);
-    values.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < count; ++i)
       vars.push_back(table.addVariable(ranged && i < parameterCount ? ranges[i] : Interval{}));
-      values.push_back(table.variable(vars.back()));
-    }
     known = fits && !ranged ? readContext(*context, places) : Union(1);
   }
 
   Set run() {
-    DisjunctReader disjuncts(budget, set);
-    PieceReader reader(table, std::span(values).first(parameterCount),
-                       std::span(values).subspan(parameterCount));
+
+    PieceReader reader(table, vars.size());
     Union rows;
     rows.reserve(disjuncts.size());
     originals.reserve(disjuncts.size());
@@ -76,16 +70,16 @@ private:
   };
 
   /// For each parameter of the context, its place in the set, or the number of the set's parameters.
-  std::vector<std::size_t> placesOfParameters(const Set &context) const {
+  ShortVector<std::size_t> placesOfParameters(const Set &context) const {
     const std::vector<std::string> mine = set.parameters(), theirs = context.parameters();
-    std::vector<std::size_t> places(theirs.size());
+    ShortVector<std::size_t> places(theirs.size());
     for (std::size_t k = 0; k < theirs.size(); ++k)
       places[k] = std::ranges::find(mine, theirs[k]) - mine.begin();
     return places;
   }
 
   /// False if the context is more than a range for each parameter.
-  bool readRanges(const Set &context, std::span<const std::size_t> places, std::vector<Interval> &ranges) {
+  bool readRanges(const Set &context, std::span<const std::size_t> places, ShortVector<Interval> &ranges) {
     if (context.dimensions() != 0 || context.disjuncts() != 1)
       return false;
     DisjunctReader reader(context);
@@ -106,11 +100,12 @@ private:
   }
 
   Union readContext(const Set &context, std::span<const std::size_t> places) {
-    std::vector<Affine> parameters;
+    ShortVector<Affine> parameters, dimensions;
     for (const std::size_t place : places)
-      parameters.push_back(place < parameterCount ? values[place] : table.variable(table.addVariable()));
-    return readSet(table, context, parameters,
-                   std::span(values).subspan(parameterCount, context.dimensions()));
+      parameters.push_back(table.variable(place < parameterCount ? vars[place] : table.addVariable()));
+    for (std::size_t k = 0; k < context.dimensions(); ++k)
+      dimensions.push_back(table.variable(vars[parameterCount + k]));
+    return readSet(table, context, parameters, dimensions);
   }
 
   /// Removes the pieces that are originals, which stand in the same order, and returns their number.
@@ -127,18 +122,27 @@ private:
   }
 
   const Set &set;
-  Budget budget;
+  Budget &budget;
   Table table;
+  DisjunctReader &disjuncts;
   std::size_t parameterCount;
-  std::vector<Var> vars; ///< The parameters, then the dimensions.
-  std::vector<Affine> values;
+  ShortVector<Var> vars; ///< The parameters, then the dimensions.
+
   Union known;
-  std::vector<Original> originals;
+  ShortVector<Original> originals;
 };
 
 Set simplifyWithin(const Set &set, const Set *context) {
   try {
-    return set.disjuncts() == 0 ? set : Simplifier(set, context).run();
+    if (set.disjuncts() == 0)
+      return set;
+    Budget budget(set.context());
+    DisjunctReader disjuncts(budget, set);
+    if (context != nullptr && (context->dimensions() == 0 ? !disjuncts.usesParameters()
+                                                          : context->dimensions() != set.dimensions()))
+      context = nullptr;
+    return context == nullptr && disjuncts.isHalfSpace() ? set
+                                                         : Simplifier(budget, set, disjuncts, context).run();
   } catch (const Abandoned &) {
     return set;
   }

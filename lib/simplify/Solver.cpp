@@ -95,6 +95,15 @@ Interval Solver::roughRange(const Form *form) {
   return meet(values, knownRange(primitive)) * form->scale;
 }
 
+/// Propagation pays where it meets the far ends of types, or rounds. Other questions go straight to the
+/// simplex.
+Interval Solver::rangeFor(const Bound &bound) {
+  if (!narrowed && points != Points::None && bound.form->isUnit && isModest(bound.interval.lo) &&
+      isModest(bound.interval.hi) && unpacked().isUnit)
+    return meet(system->rangeOf(bound.form), knownRange(bound.form));
+  return roughRange(bound.form);
+}
+
 Interval Solver::range(const Form *form) {
   const Interval rough = roughRange(form);
   if (rough.lo >= rough.hi || (system->rows.empty() && !form->hasQuotients))
@@ -148,7 +157,7 @@ bool Solver::admits(const Bound &bound) {
   if (const auto &[lo, hi] = bound.interval;
       hi.isFinite() ? !lo.isFinite() && escapes(bound.form, -1, hi) : escapes(bound.form, 1, lo))
     return feasible();
-  const Interval rough = roughRange(bound.form);
+  const Interval rough = rangeFor(bound);
   if (meet(rough, bound.interval).empty())
     return false;
   return bound.interval.contains(rough) ? feasible() : meets(bound.form, bound.interval);
@@ -162,7 +171,7 @@ bool Solver::implies(const Bound &bound) {
   const auto &[lo, hi] = bound.interval;
   if ((lo.isFinite() && escapes(bound.form, -1, lo)) || (hi.isFinite() && escapes(bound.form, 1, hi)))
     return !feasible();
-  const Interval rough = roughRange(bound.form);
+  const Interval rough = rangeFor(bound);
   return rough.empty() || ((lo <= rough.lo || !meets(bound.form, {.hi = lo - 1})) &&
                            (rough.hi <= hi || !meets(bound.form, {.lo = hi + 1})));
 }

@@ -39,6 +39,7 @@ private:
   Points solve();
   bool knowsQuotientsOf(const Form *form);
   Interval knownRange(const Form *form);
+  Interval rangeFor(const Bound &bound);
   bool meets(const Form *form, const Interval &interval);
 
   Table *table;

@@ -64,6 +64,7 @@ System::System(const Table &table, const Piece &piece, const Form *also) : table
     const Quotient *quotient = table.quotient(var);
     if (quotient == nullptr)
       continue;
+
     const Form *remainder = quotient->remainder;
     table.budget().spend(remainder->terms.size());
     if (piece.find(remainder) != nullptr) {

@@ -33,8 +33,9 @@ struct System {
   [[nodiscard]] bool propagate();
 
   const Table *table;
-  std::vector<Column> columns; ///< Sorted by variable.
-  std::vector<Bound> rows;
+  ShortVector<Column> columns; ///< Sorted by variable.
+  ShortVector<Bound> rows;
+
   bool isUnit = true; ///< Every form is.
 };
 

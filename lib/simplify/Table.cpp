@@ -108,7 +108,9 @@ Table::Entry *Table::create(std::span<const Term> terms, std::uint64_t hash) {
     entry->isUnit = true;
     for (const auto &[var, coefficient] : terms) {
       const Variable &variable = variables[var];
-      entry->range = entry->range + (variable.range * coefficient);
+      entry->range = variable.stops == 0 && variable.quotient == nullptr
+                         ? Interval{}
+                         : entry->range + (variable.range * coefficient);
       entry->mask |=
           bitOf(var) | (variable.quotient != nullptr ? variable.quotient->numerator.form->mask : 0);
       entry->rising |= coefficient.sign() > 0 ? variable.rising : reversed(variable.rising);
@@ -344,6 +346,8 @@ Bound Table::bound(const Affine &value, const Interval &interval) {
   account.spend(1);
   if (value.form == nullptr)
     return interval.holds(value.constant) ? Bound{} : Bound{nullptr, {1, 0}};
+  if (value.constant == 0 && value.form->primitive == value.form)
+    return boundOn(value.form, interval);
   return boundOn(value.form->primitive,
                  Interval{interval.lo - value.constant, interval.hi - value.constant} / value.form->scale);
 }
