@@ -2,9 +2,8 @@
 
 #include "domains/Events.h"
 #include "domains/Iterations.h"
+#include "simplify/Algebra.h"
 #include "simplify/Eliminate.h"
-
-#include <array>
 
 namespace polydom::domains {
 
@@ -45,7 +44,8 @@ Union Domain::instances() const {
 
 Analysis::Analysis(Workspace &space, const Settings &settings)
     : space(space), exact(settings.exact), complete(settings.complete),
-      region(space.program, settings.region, settings.assumedFixed), values(space, region, settings),
+      region(space.program, settings.region, settings.assumedFixed, settings.asked),
+      values(space, region, settings),
       cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }) {}
 
 std::vector<rows::Var> Analysis::counters(BlockId block) const {
@@ -185,29 +185,48 @@ Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
   Cutter::Cut started =
       startedIterations(space, cutter, id, entering, values.leaves(id), values.exitPeriod(id));
 
-  LoopDomain made{.entry = *entry, .exact = started.exact};
-  const std::array counter{space.symbols.counter(id)};
-  std::optional<rows::Bound> horizon;
-  for (std::shared_ptr<Cell> &cell : started.cells) {
-    if (!isUnbounded(space.table, cell->piece, counter[0]))
-      continue;
-    std::ranges::move(rows::eliminate(space.table, cell->piece, counter), std::back_inserter(made.infinite));
-    if (!started.exact)
-      continue;
+  const LoopDomain &made =
+      loops.emplace(id, LoopDomain{*entry, started.exact, unboundedEntries(space, started.cells, id)})
+          .first->second;
+  if (started.exact && !made.infinite.empty()) {
     // Within one period all poison has arisen, and within another every state has been seen with it.
-    if (!horizon)
-      horizon = space.table.bound(space.counter(id), {.hi = values.statePeriod(id) * 2});
-    Piece piece = cell->piece;
-    cell = piece.add(*horizon) ? toCells({std::move(piece)}, true).front() : nullptr;
+    const rows::Bound horizon = space.table.bound(space.counter(id), {.hi = values.statePeriod(id) * 2});
+    for (std::shared_ptr<Cell> &cell : started.cells)
+      if (isUnbounded(space.table, cell->piece, space.symbols.counter(id))) {
+        Piece piece = cell->piece;
+        cell = piece.add(horizon) ? makeCell(std::move(piece), true) : nullptr;
+      }
+    std::erase(started.cells, nullptr);
   }
-  std::erase(started.cells, nullptr);
-  if (made.infinite.size() > 1)
-    rows::coalesce(space.table, made.infinite, Effort::Full);
-  loops.emplace(id, std::move(made));
-
   Domain domain{std::move(started.cells), started.exact ? entry->doubt : space.program.position(header) + 1};
   tidy(domain, header, domain.cells.size() > 2 ? Effort::Full : Effort::Plain);
   return std::make_shared<Domain>(std::move(domain));
+}
+
+/// So that every entry has a last iteration, an endless one is given its first. What follows it is not real
+/// anyway.
+std::optional<Union> Analysis::findLastIteration(LoopId id) {
+  // The exit of a loop around this one may ask before this one's entries are known. Then any entry counts.
+  const BlockId header = space.program.loop(id).header;
+  const bool built = loops.contains(id) && domain(header).doubt <= space.program.position(header);
+  const Formula leaves = values.leaves(id);
+  const rows::Int period = values.exitPeriod(id);
+  const Cutter::Cut started = built
+                                  ? Cutter::Cut{domain(header).cells}
+                                  : startedIterations(space, cutter, id, toCells({Piece()}), leaves, period);
+  if (!started.exact)
+    return std::nullopt;
+  const Cutter::Cut leaving = cutter.cut(started.cells, leaves, id);
+  if (!leaving.exact)
+    return std::nullopt;
+  Union endless = built ? loops.at(id).infinite : unboundedEntries(space, started.cells, id);
+  // Past its period an endless loop may seem to leave, by a value that is poison.
+  Union last = rows::subtract(space.table, toUnion(leaving.cells), period.isFinite() ? endless : Union());
+  for (Piece &entry : endless)
+    if (entry.add(space.table.bound(space.counter(id), {0, 0})))
+      last.push_back(std::move(entry));
+  rows::coalesce(space.table, last, Effort::Full);
+  return last;
 }
 
 const Union *Analysis::lastIteration(LoopId id) {
@@ -216,20 +235,7 @@ const Union *Analysis::lastIteration(LoopId id) {
     if (nesting >= mostNesting)
       return nullptr;
     ++nesting;
-    // The exit of a loop around this one may ask before this one's entries are known. Then any entry counts.
-    const BlockId header = space.program.loop(id).header;
-    const bool built = loops.contains(id) && domain(header).doubt <= space.program.position(header);
-    const Formula leaves = values.leaves(id);
-    const Cutter::Cut started =
-        built ? Cutter::Cut{domain(header).cells, true}
-              : startedIterations(space, cutter, id, toCells({Piece()}), leaves, values.exitPeriod(id));
-    std::optional<Union> last;
-    if (const Cutter::Cut leaving =
-            started.exact ? cutter.cut(started.cells, leaves, id) : Cutter::Cut{{}, false};
-        leaving.exact) {
-      last = toUnion(leaving.cells);
-      rows::coalesce(space.table, *last, Effort::Full);
-    }
+    std::optional<Union> last = findLastIteration(id);
     --nesting;
     known = lastIterations.emplace(id, std::move(last)).first;
   }

@@ -85,8 +85,8 @@ public:
   rows::Union unending(LoopId loop);
   /// `entries` of the loop, less those for which `event` is sure to happen inside it unless it is left first.
   rows::Union withoutEventInside(LoopId loop, rows::Union entries, const Event &event);
-  /// Likewise, less those that come after an instance of the event, which is exact.
-  rows::Union withoutEarlier(LoopId loop, const rows::Union &entries, const Event &event);
+  /// Takes from the instances of `block` in the loop `level` those that come after an instance of the event.
+  rows::Union withoutLater(BlockId block, LoopId level, const rows::Union &instances, const Event &event);
   /// Whether the event is undefined behaviour, given that nothing wraps unseen.
   bool isUndefined(const Event &event) const;
   /// The events in the blocks of a loop.
@@ -108,6 +108,7 @@ private:
   bool alwaysReaches(BlockId from, BlockId via, BlockId block) const;
   Shared enterLoop(LoopId loop, const Shared &entry);
   const rows::Union *lastIteration(LoopId loop);
+  std::optional<rows::Union> findLastIteration(LoopId loop);
   void tidy(Domain &domain, BlockId block, rows::Effort effort);
 
   Workspace &space;

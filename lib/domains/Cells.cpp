@@ -15,7 +15,7 @@ Cells toCells(Union set, bool endless) {
   Cells cells;
   cells.reserve(set.size());
   for (rows::Piece &piece : set)
-    cells.push_back(std::make_shared<Cell>(Cell{std::move(piece), endless, nullptr}));
+    cells.push_back(makeCell(std::move(piece), endless));
   return cells;
 }
 
@@ -157,7 +157,7 @@ private:
     space.budget.spend(cell->piece.bounds().size());
     rows::Piece piece = cell->piece;
     if (piece.add(bound))
-      result.push_back(std::make_shared<Cell>(Cell{std::move(piece), cell->endless, nullptr}));
+      result.push_back(makeCell(std::move(piece), cell->endless));
   }
 
   Cells atom(const Cells &cells, Formula formula) {

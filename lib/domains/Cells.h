@@ -20,6 +20,9 @@ struct Cell {
 };
 using Cells = std::vector<std::shared_ptr<Cell>>;
 
+inline std::shared_ptr<Cell> makeCell(rows::Piece piece, bool endless = false) {
+  return std::make_shared<Cell>(Cell{std::move(piece), endless, nullptr});
+}
 Cells toCells(rows::Union set, bool endless = false);
 rows::Union toUnion(const Cells &cells);
 /// The same instances, in no more cells.

@@ -47,24 +47,29 @@ Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event)
                         project(rows::intersect(space.table, event.instances, entries), inner, outer));
 }
 
-/// Takes away the entries that come after an instance of the event: in a later iteration of a loop around
-/// both, or further on in the same iteration of them all. Should that instance not be real, an even earlier
-/// event is.
-Union Analysis::withoutEarlier(LoopId id, const Union &entries, const Event &event) {
+/// "After" is in a later iteration of a loop around both, or further on in the same iteration of them all.
+/// Should the event's instance not be real, an even earlier event is.
+Union Analysis::withoutLater(BlockId block, LoopId level, const Union &instances, const Event &event) {
   const Program &program = space.program;
-  LoopId common = region.parentOf(id);
+  const LoopId eventLevel = event.neverLeft ? region.levelOf(event.block) : region.loopOf(event.block),
+               own = level;
+  if (event.neverLeft && program.contains(program.loopOf(event.block), block) && level != eventLevel) {
+    // The instances inside an endless loop do run.
+    level = eventLevel;
+    block = event.block;
+  }
+  LoopId common = level;
   while (common != none && !program.contains(common, event.block))
     common = region.parentOf(common);
-  const bool sameIteration = program.position(event.block) < program.loop(id).begin;
+  const bool sameIteration = program.position(event.block) < program.position(block);
   if (common == none)
-    return sameIteration ? rows::subtract(space.table, entries, symbolsOf(event)) : entries;
-  const Union candidates = project(entries, region.parentOf(id), none);
-  Union instances =
-      project(rows::intersect(space.table, event.instances, candidates), region.loopOf(event.block), common);
-  Union left = sameIteration ? rows::subtract(space.table, entries, instances) : entries;
-  for (; common != none && !left.empty() && !instances.empty(); common = region.parentOf(common)) {
-    left = rows::subtract(space.table, std::move(left), laterIterations(space, instances, common));
-    instances = project(instances, common, region.parentOf(common));
+    return sameIteration ? rows::subtract(space.table, instances, symbolsOf(event)) : instances;
+  const Union candidates = project(instances, own, none);
+  Union earlier = project(rows::intersect(space.table, event.instances, candidates), eventLevel, common);
+  Union left = sameIteration ? rows::subtract(space.table, instances, earlier) : instances;
+  for (; common != none && !left.empty() && !earlier.empty(); common = region.parentOf(common)) {
+    left = rows::subtract(space.table, std::move(left), laterIterations(space, earlier, common));
+    earlier = project(earlier, common, region.parentOf(common));
   }
   return left;
 }
@@ -87,7 +92,7 @@ Union Analysis::unending(LoopId id) {
       keep(withoutEventInside(id, std::move(left), event));
   for (auto event = found.begin(); event != found.end() && !left.empty(); ++event)
     if (counts(*event) && event->exact())
-      keep(withoutEarlier(id, left, *event));
+      keep(withoutLater(space.program.loop(id).header, region.parentOf(id), left, *event));
   return left;
 }
 

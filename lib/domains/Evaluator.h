@@ -22,6 +22,8 @@ struct Settings {
   bool outerCounters = false;
   /// Values of the region to take as defined before it: loads, calls and phis among them become symbols.
   std::vector<ValueId> assumedFixed;
+  /// Values to model like those that decide control flow.
+  std::vector<ValueId> asked;
 };
 
 class Evaluator {

@@ -57,7 +57,7 @@ public:
     Cells first = missingAtZero(entry, cells);
     for (const std::shared_ptr<Cell> &cell : first)
       if (Piece piece = cell->piece; piece.add(table.bound(k, {0, 0})))
-        cells.push_back(std::make_shared<Cell>(Cell{std::move(piece), entry->endless, nullptr}));
+        cells.push_back(makeCell(std::move(piece), entry->endless));
     result.cells.insert(result.cells.end(), cells.begin(), cells.end());
   }
 
@@ -83,8 +83,8 @@ private:
       return {};
     Union left = rows::intersect(table, toUnion(candidates), {onward});
     Cells searched = candidates;
-    if (!missingAtZero(toCells({entry})[0], candidates).empty())
-      searched.push_back(toCells({first})[0]);
+    if (!missingAtZero(makeCell(entry), candidates).empty())
+      searched.push_back(makeCell(first));
     if (period.isFinite())
       searched = cut(searched, space.logic.within(k, {.hi = period - 1}), Unknowns::Keep, result);
     for (const Formula exit : otherExits) {
@@ -163,6 +163,17 @@ Union laterIterations(Workspace &space, const Union &set, LoopId loop) {
   const rows::Bound after = table.bound(table.add(space.counter(loop), j, -1), {.lo = 1});
   std::erase_if(pairs, [&](Piece &piece) { return !piece.add(after); });
   return rows::eliminate(table, pairs, earlier);
+}
+
+Union unboundedEntries(Workspace &space, const Cells &started, LoopId loop) {
+  const std::array counter{space.symbols.counter(loop)};
+  Union entries;
+  for (const std::shared_ptr<Cell> &cell : started)
+    if (isUnbounded(space.table, cell->piece, counter[0]))
+      std::ranges::move(rows::eliminate(space.table, cell->piece, counter), std::back_inserter(entries));
+  if (entries.size() > 1)
+    rows::coalesce(space.table, entries, rows::Effort::Full);
+  return entries;
 }
 
 /// Moving the counter by a common multiple of the divisors moves each form by its slope.

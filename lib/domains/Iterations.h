@@ -17,6 +17,9 @@ Cutter::Cut startedIterations(Workspace &space, Cutter &cutter, LoopId loop, con
 /// The points that follow one of `set` in the same entry into the loop.
 rows::Union laterIterations(Workspace &space, const rows::Union &set, LoopId loop);
 
+/// The entries for which infinitely many iterations start.
+rows::Union unboundedEntries(Workspace &space, const Cells &started, LoopId loop);
+
 /// Whether each point of the piece is followed by infinitely many others as the counter grows.
 bool isUnbounded(const rows::Table &table, const rows::Piece &piece, rows::Var counter);
 

@@ -10,7 +10,7 @@ using Kind = Tree::Kind;
 
 namespace {
 /// Trees are walked leaf by leaf, and recursively.
-constexpr std::size_t maxLeaves = 512;
+constexpr std::size_t maxLeaves = 2048;
 /// Quotients of quotients, as a hash function makes them, are of no use beyond this depth.
 constexpr unsigned maxNesting = 5;
 

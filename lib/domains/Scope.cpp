@@ -12,7 +12,8 @@ namespace {
 constexpr BlockId noPath = none - 2;
 } // namespace
 
-Scope::Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed)
+Scope::Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed,
+             std::span<const ValueId> asked)
     : whole(program), facts(program.graph().blocks.size()), marks(program.graph().values.size()) {
   Result<std::vector<BlockId>> blocks = region.blocks(program);
   if (!blocks)
@@ -32,7 +33,7 @@ Scope::Scope(const Program &program, const Region &region, std::span<const Value
   for (const ValueId value : assumedFixed)
     marks[value].assumed = true;
   findJoins();
-  markControl();
+  markControl(asked);
 }
 
 std::vector<LoopId> Scope::loopsAround(BlockId block) const {
@@ -83,7 +84,19 @@ void Scope::findJoins() {
   }
 }
 
-void Scope::markControl() {
+void Scope::requireAvailable(ValueId id, BlockId block) const {
+  if (block >= facts.size() || !contains(block))
+    throw Abandoned{{"the block is not in the region"}};
+  if (id >= marks.size())
+    throw Abandoned{{"the program has no such value"}};
+  const Value &value = whole.value(id);
+  if (value.op == Op::Store || value.op == Op::Assume || value.op == Op::Use ||
+      (value.block != none && !whole.dominates(value.block, block)))
+    throw Abandoned{
+        {"the value '" + value.name + "' is not available in block '" + whole.block(block).name + "'"}};
+}
+
+void Scope::markControl(std::span<const ValueId> asked) {
   std::vector<ValueId> pending;
   pending.reserve(16);
   const auto mark = [&](ValueId value) {
@@ -91,6 +104,9 @@ void Scope::markControl() {
       pending.push_back(value);
     marks[value].control = true;
   };
+  for (const ValueId value : asked)
+    if (value < marks.size())
+      mark(value);
   for (const BlockId block : members)
     if (const ValueId condition = whole.block(block).condition; condition != none)
       mark(condition);

@@ -8,8 +8,10 @@ namespace polydom::domains {
 
 class Scope {
 public:
-  /// Throws Abandoned if the region is malformed. The values `assumedFixed` count as defined before it.
-  Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed = {});
+  /// Throws Abandoned if the region is malformed. The values `assumedFixed` count as defined before it, and
+  /// those `asked` as tested by a branch.
+  Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed = {},
+        std::span<const ValueId> asked = {});
   /// No block at all, so that every value counts as defined before the region.
   explicit Scope(const Program &program)
       : whole(program), facts(program.graph().blocks.size()), marks(program.graph().values.size()) {}
@@ -49,6 +51,8 @@ public:
   /// Whether the value is the same throughout one entry: it is defined before the region, is plain
   /// arithmetic on fixed values, or is a load from a fixed address that nothing in the region writes first.
   bool isFixed(ValueId value);
+  /// Throws Abandoned unless the block is in the region, and the value is an integer known at its end.
+  void requireAvailable(ValueId value, BlockId block) const;
   /// Whether a branch of the region tests the value, or something computed from it.
   bool decidesControl(ValueId value) const { return marks[value].control; }
 
@@ -66,7 +70,7 @@ private:
   BlockId targetOn(LoopId level, BlockId successor) const;
   BlockId commonJoin(BlockId a, BlockId b) const;
   void findJoins();
-  void markControl();
+  void markControl(std::span<const ValueId> asked);
 
   const Program &whole;
   std::vector<BlockId> members;

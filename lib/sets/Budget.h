@@ -20,6 +20,15 @@ template <class T> T orAbandon(Result<T> result) {
   return *std::move(result);
 }
 
+/// The other way round: the result of `body`, or the error with which it was abandoned.
+template <class Body> auto orError(const Body &body) -> Result<decltype(body())> {
+  try {
+    return body();
+  } catch (const Abandoned &abandoned) {
+    return abandoned.error;
+  }
+}
+
 /// While a budget lives, the clock also interrupts isl. Afterwards the context is usable again.
 /// Budgets of one context nest like the calls that hold them: the inner one spends from the outer one.
 class Budget {

@@ -2,7 +2,7 @@
 
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
-#include "verify/AfterLoopWitness.h"
+#include "verify/Instances.h"
 
 namespace polydom {
 
@@ -17,10 +17,19 @@ Union joined(Union a, const Union &b) {
   return a;
 }
 
+/// The entries into a loop that no assumption excuses, or more.
+struct Suspects {
+  LoopId loop = none;
+  Union entries;
+  bool stays =
+      false; ///< Given that such an entry happens, it is not left, over the integers or on the machine.
+  bool happens = false; ///< Each of them happens, in an execution that is not excused.
+};
+
 struct LoopRows {
   LoopCheck check;
   Union expected, projected, gap;
-  afterLoop::Suspects suspects;
+  Suspects suspects;
 };
 
 class Checker {
@@ -136,8 +145,7 @@ private:
     const bool known = domain.exact && machine().loop(loop).exact && unmodelled.empty();
     made.check.exact = known && domain.entry.exact() && machine().loop(loop).entry.exact();
     made.check.endsByWrapping = wrapping && known && isEmpty(table, wrapping->loop(loop).infinite);
-    made.suspects = {
-        .loop = loop, .stays = known, .happens = made.check.exact, .undefinedIsExcused = assumed.nsw};
+    made.suspects = {.loop = loop, .stays = known, .happens = made.check.exact};
     if (isSubset(table, staying, domain.infinite)) {
       judge(made, staying, endless);
     } else {
@@ -199,6 +207,34 @@ private:
                                           : "no execution was found that enters the loop in its gap";
   }
 
+  std::optional<Witness> findWitness(verification::InstanceSearch &search, const Suspects &suspects) {
+    using verification::Ruling;
+    bool left = false;
+    const auto watch = [&](const Instance &at, bool first) {
+      left = (left && !first) || !program.contains(suspects.loop, at.block());
+    };
+    const auto judge = [&](const verification::Sighting &seen, Witness &witness) {
+      const Execution &run = seen.execution;
+      const bool undefined = run.outcome == Outcome::Undefined;
+      if (undefined && assumed.nsw)
+        return seen.reached ? Ruling::Contradicts : Ruling::Misses;
+      if (run.loop == suspects.loop && !seen.reached) {
+        // Another entry into the loop came first, and it is the one that never ends.
+        const auto outer = std::span(run.counters).last(witness.iteration.size());
+        witness.iteration.assign(outer.begin(), outer.end());
+        std::erase_if(witness.parameters,
+                      [&](const Binding &b) { return program.value(b.value).op != Op::Argument; });
+      }
+      if (run.loop == suspects.loop || (undefined && seen.reached && !left))
+        return Ruling::Confirms;
+      if (!seen.reached || !suspects.stays)
+        return Ruling::Misses;
+      return left && run.wrapped == none ? Ruling::Contradicts : Ruling::Agrees;
+    };
+    return search.find({Witness::Kind::NeverEnds, program.loop(suspects.loop).header, suspects.entries,
+                        suspects.stays && suspects.happens, watch, judge});
+  }
+
   /// Whether the witness is one that the machine's loop leaves.
   bool endsByWrapping(LoopId loop, const Witness &witness) {
     if (!wrapping || witness.replayed)
@@ -221,7 +257,7 @@ private:
       sets.insert(sets.end(), {&loop.gap, &loop.suspects.entries});
     const domains::ParameterList list = listParameters(integers, sets);
     rows::SetWriter writer(table, list.vars, list.names);
-    afterLoop::WitnessSearch search(integers, list);
+    verification::InstanceSearch search(integers, list);
     LoopChecks result{.parameters = list.parameters};
     for (auto &[check, expected, projected, gap, suspects] : loops) {
       std::vector<rows::Var> outer = integers.counters(check.header);
@@ -230,7 +266,7 @@ private:
       check.projected = writer.write(projected, outer);
       check.gap = writer.write(gap, outer);
       if (!suspects.entries.empty())
-        check.witness = search.find(suspects);
+        check.witness = findWitness(search, suspects);
       if (check.witness) {
         check.verdict = Verdict::Refuted;
         check.reason.clear();
@@ -254,13 +290,12 @@ private:
 
 Result<LoopChecks> attempt(const Program &program, const DomainOptions &options, Assumptions assumed,
                            bool followWraps) {
-  try {
+  return orError([&] {
     // A quarter of the work is kept back for the attempt without wraps.
-    const Budget share(options.context, options.context.limits().work / 4 * (followWraps && !options.exact ? 3 : 4));
+    const Budget share(options.context,
+                       options.context.limits().work / 4 * (followWraps && !options.exact ? 3 : 4));
     return Checker(program, options, assumed, followWraps).run();
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  });
 }
 
 } // namespace

@@ -190,7 +190,7 @@ void Model::addEndless(std::vector<Suspect> &suspects) {
       if (program.contains(loop, wrap.block))
         entries = analysis->withoutEventInside(loop, std::move(entries), wrap);
       else if (wrap.exact())
-        entries = analysis->withoutEarlier(loop, entries, wrap);
+        entries = analysis->withoutLater(event.block, analysis->scope().parentOf(loop), entries, wrap);
     }
     std::vector<rows::Var> counters = analysis->counters(event.block);
     counters.pop_back();
