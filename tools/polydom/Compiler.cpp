@@ -43,11 +43,19 @@ bool optimizes(const Words &flags) {
   return level != flags.rend() && *level != "-O0";
 }
 
-/// The start of a command that writes bitcode, with names and source lines.
+/// The start of a command that writes bitcode, with names and source lines. Told the current folder, clang
+/// would cut what it shares with that off the name of each file.
 Words clang(const Words &flags) {
   return Words{llvmTool("clang")} + flags +
-         Words{"-w", "-g", "-fno-discard-value-names", "-fno-crash-diagnostics", "-c", "-emit-llvm",
-               "-o", "-"};
+         Words{"-w",
+               "-g",
+               "-fdebug-compilation-dir=.",
+               "-fno-discard-value-names",
+               "-fno-crash-diagnostics",
+               "-c",
+               "-emit-llvm",
+               "-o",
+               "-"};
 }
 
 } // namespace

@@ -20,9 +20,12 @@ TEST_F(Compiling, FlagsReachClang) {
 }
 
 TEST_F(Compiling, ReportsHaveSourceLinesAndNames) {
-  const Finished finished = polydom({"check", POLYDOM_SOURCE_DIR "/examples/c/after_loop.c"});
+  const TemporaryFolder sibling;
+  const std::string path = sibling.path() / "after_loop.c";
+  std::filesystem::copy(POLYDOM_SOURCE_DIR "/examples/c/after_loop.c", path);
+  const Finished finished = polydom({"check", path});
   EXPECT_EQ(finished.status, 0) << finished.errors;
-  EXPECT_THAT(finished.output, ::testing::ContainsRegex(R"(nsw on %inc \(i, .*after_loop.c:8:)"));
+  EXPECT_THAT(finished.output, HasSubstr("nsw on %inc (i, " + path + ":8:12)"));
 }
 
 TEST_F(Compiling, ClangsErrorsAreBadInput) {
