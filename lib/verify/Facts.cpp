@@ -24,7 +24,7 @@ Fact Facts::inspect(Formula formula) const {
   return fact;
 }
 
-void Facts::add(Formula formula, Assumptions needs, Reach reach) {
+void Facts::add(Formula formula, Assumptions needs, Reach reach, bool urgent) {
   for (const Formula part : space.logic.conjuncts(formula)) {
     if (part.isTrue() || part.isUnknown() ||
         !known.insert(std::uint64_t{part.index()} * 4 + static_cast<unsigned>(reach)).second)
@@ -32,6 +32,7 @@ void Facts::add(Formula formula, Assumptions needs, Reach reach) {
     Fact &fact = all.emplace_back(inspect(part));
     fact.needs = needs;
     fact.reach = reach;
+    fact.urgent = urgent;
     for (const rows::Var var : fact.variables)
       byVariable[var].push_back(all.size() - 1);
   }
@@ -94,7 +95,7 @@ const Fact *Facts::broken(const Valuation &point, std::span<const rows::Var> nea
       return;
     if (fact.needs.finite || fact.needs.nowrap)
       costly = costly != nullptr && costly->needs.finite ? costly : &fact;
-    else if (const std::pair cost(outer.size() - before, fact.nodes.size());
+    else if (const std::pair cost(fact.urgent ? 0 : outer.size() - before, fact.nodes.size());
              best == nullptr || cost < bestCost)
       std::tie(best, bestCost) = std::pair(&fact, cost);
   };

@@ -24,6 +24,7 @@ struct Fact {
   domains::Formula formula;
   Assumptions needs; ///< It holds only in the executions that these do not excuse.
   Reach reach = Reach::All;
+  bool urgent = false;                 ///< It goes before others, whatever variables it brings.
   std::vector<domains::Formula> nodes; ///< Each after its operands.
   std::vector<rows::Var> variables;
 };
@@ -35,7 +36,7 @@ public:
   /// Called once for each variable that comes to matter. It adds the facts about that variable.
   std::function<void(rows::Var)> describe;
 
-  void add(domains::Formula formula, Assumptions needs = {}, Reach reach = Reach::All);
+  void add(domains::Formula formula, Assumptions needs = {}, Reach reach = Reach::All, bool urgent = false);
   /// A fact that is false at the point, as closely related to `near` as possible; null if all may hold.
   /// Without `deep`, no variable is described.
   const Fact *broken(const Valuation &point, std::span<const rows::Var> near, Reach reach, bool deep);

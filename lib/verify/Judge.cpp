@@ -28,6 +28,8 @@ std::optional<std::string> objectionTo(const Subject &subject, const Replayed &r
     return "the execution is too long to replay, and the model of the whole function is not exact";
   if (!run.found)
     return "no execution was found for a point that the model cannot rule out";
+  if (run.touchedNull)
+    return "the mismatch needs an object at or across address zero";
   if (execution.outcome == Outcome::Infinite && excusesEndless(subject))
     return subject.assumed.finite ? "the mismatch is in an execution that never ends"
                                   : unchecked + "never ends";
@@ -64,13 +66,26 @@ Verification refutation(const Subject &subject, const Numbers &arguments, const 
   return result;
 }
 
-/// Without `all`, what the piece leaves open is left to the replay.
-Numbers Judge::hintsFor(const Candidate &candidate, bool all) const {
+/// The first seeds follow the point throughout. Later ones leave to the replay what the piece leaves open,
+/// but every other one repeats a load's value in the loads from the same array, in case they read it first.
+Numbers Judge::hintsFor(const Candidate &candidate, unsigned seed) const {
+  const Program &program = subject.program;
+  const bool all = seed <= 2;
   Numbers hints;
   for (const ValueId id : model.space.symbols.values())
     if (const rows::Var var = model.space.symbols.of(id);
         all || candidate.point.has(var) || subject.program.value(id).op == Op::Argument)
       hints[id] = candidate.point.of(var).toInteger();
+  if (all || seed % 2 == 0)
+    return hints;
+  std::map<std::pair<ValueId, unsigned>, Integer> arrays;
+  for (const auto &[id, number] : hints)
+    if (const Value &load = program.value(id); load.op == Op::Load)
+      arrays[{load.operands[0], load.bits}] = number;
+  for (ValueId id = 0; id < program.graph().values.size(); ++id)
+    if (const Value &load = program.value(id);
+        load.op == Op::Load && arrays.contains({load.operands[0], load.bits}))
+      hints.try_emplace(id, arrays.at({load.operands[0], load.bits}));
   return hints;
 }
 
@@ -88,7 +103,8 @@ bool Judge::isCertain(const Candidate &candidate, const Replayed &run, const Num
   const Suspect &suspect = *candidate.suspect;
   const Program &program = subject.program;
   const bool neverEnds = suspect.kind == Witness::Kind::NeverEnds, seen = run.found.has_value();
-  if ((!seen && !suspect.doubt.empty()) || (!seen && neverEnds && excusesEndless(subject)) ||
+  if (run.touchedNull || (!seen && !suspect.doubt.empty()) ||
+      (!seen && neverEnds && excusesEndless(subject)) ||
       (subject.claim.lacksRunTimeCheck && !subject.claim.errorBlocks.empty()))
     return false;
 
@@ -143,7 +159,7 @@ Verification Judge::examine(const Candidate &candidate) {
   const Suspect &suspect = *candidate.suspect;
   Verification result{.reason = suspect.doubt};
   for (unsigned seed = 0; seed < seeds && stepsLeft > shortRun; ++seed) {
-    Trial trial{hintsFor(candidate, seed <= 2), seed, shortRun};
+    Trial trial{hintsFor(candidate, seed), seed, shortRun};
     const auto replay = [&] {
       Replayed run = replayer.run(trial);
       stepsLeft -= run.execution.steps;

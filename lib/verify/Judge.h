@@ -24,7 +24,7 @@ public:
   const Domains *wholeProgram(bool exact);
 
 private:
-  Numbers hintsFor(const Candidate &candidate, bool all) const;
+  Numbers hintsFor(const Candidate &candidate, unsigned seed) const;
   /// Whether the model alone shows that the unfinished run contradicts the claim, and is not excused.
   bool isCertain(const Candidate &candidate, const Replayed &run, const Numbers &arguments);
 
@@ -32,7 +32,7 @@ private:
   Model &model;
   Replayer replayer;
   std::map<bool, std::optional<Domains>> wholes;
-  std::uint64_t stepsLeft = 12'000'000;
+  std::uint64_t stepsLeft = 5'000'000;
   bool troubled = false;
 };
 

@@ -103,7 +103,7 @@ std::vector<Suspect> Model::wraps() {
 std::vector<Suspect> Model::unbounded() {
   std::vector<Suspect> suspects;
   for (const Event &event : analysis->events())
-    if (event.neverLeft && !isTakenToEnd(subject.scope.loopOf(event.block)))
+    if (event.neverLeft && event.sure && !isTakenToEnd(subject.scope.loopOf(event.block)))
       add({.block = event.block, .points = event.instances, .reach = Reach::All}, suspects);
   return suspects;
 }

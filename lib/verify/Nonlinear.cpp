@@ -11,8 +11,7 @@ using rows::Int;
 
 namespace {
 
-constexpr std::size_t maxMonomials = 32, maxTwins = 32;
-constexpr unsigned maxDegree = 8;
+constexpr std::size_t maxTwins = 32;
 
 bool isArithmetic(Op op) { return op >= Op::Add && op <= Op::BitReverse && op != Op::Freeze; }
 
@@ -28,14 +27,6 @@ Formula Nonlinear::atMost(const Piecewise &a, const Piecewise &b, Int slack) {
 
 Formula Nonlinear::equal(const Piecewise &a, const Piecewise &b) {
   return arithmetic.within(arithmetic.add(a, b, -1), {0, 0});
-}
-
-Formula Nonlinear::congruent(const Piecewise &a, const Piecewise &b, unsigned bits) {
-  if (bits == unbounded)
-    return equal(a, b);
-  const Piecewise difference = arithmetic.add(a, b, -1);
-  const Int modulus = Int::powerOfTwo(bits);
-  return equal(difference, arithmetic.scale(arithmetic.floorDiv(difference, modulus), modulus));
 }
 
 void Nonlinear::state(ValueId id, Formula formula) {
@@ -64,11 +55,12 @@ void Nonlinear::describe(ValueId id) {
     return;
   if (value.op == Op::Mul) {
     describeProduct(id);
-    describeIdentity(id);
+    products.describe(id);
   } else if (value.bits != unbounded) {
     describeBounds(id);
   }
-  describeTwins(id);
+  if (value.op != Op::Mul)
+    describeTwins(id);
   described.push_back(id);
 }
 
@@ -155,77 +147,6 @@ void Nonlinear::describeProduct(ValueId id) {
     }
 }
 
-/// The value modulo 2^bits, as a polynomial in variables that are no products themselves.
-std::optional<Nonlinear::Polynomial> Nonlinear::expand(ValueId id, unsigned bits, unsigned depth) {
-  Polynomial product = {{{}, 1}};
-  for (const ValueId operand : program.value(id).operands) {
-    const domains::Symbolic symbolic = values.value(operand);
-    if (symbolic.value.tree != nullptr)
-      return std::nullopt;
-    const rows::Affine &leaf = symbolic.value.leaf;
-    Polynomial factor = {{{}, leaf.constant}};
-    for (const rows::Term &term : leaf.form == nullptr ? std::span<const rows::Term>() : leaf.form->terms) {
-      const ValueId inner = space.symbols.valueOf(term.var);
-      const bool expands = inner != none && program.value(inner).op == Op::Mul &&
-                           program.value(inner).bits == bits && depth < maxDegree;
-      for (const auto &[variables, coefficient] :
-           (expands ? expand(inner, bits, depth + 1) : std::nullopt).value_or(Polynomial{{{term.var}, 1}}))
-        factor[variables] += coefficient * term.coefficient;
-    }
-    Polynomial next;
-    for (const auto &[left, x] : product)
-      for (const auto &[right, y] : factor) {
-        std::vector<rows::Var> variables;
-        std::ranges::merge(left, right, std::back_inserter(variables));
-        next[variables] += x * y;
-      }
-    std::erase_if(next, [](const auto &term) { return term.second == 0; });
-    space.budget.spend(next.size());
-    if (next.size() > maxMonomials)
-      return std::nullopt;
-    product = std::move(next);
-  }
-  return product;
-}
-
-/// Ties together products that are written differently: n * m and m * n, or (n - 1) * m and n * m.
-void Nonlinear::describeIdentity(ValueId id) {
-  const unsigned bits = program.value(id).bits;
-  const std::optional<Polynomial> polynomial = expand(id, bits, 0);
-  if (!polynomial)
-    return;
-  for (const auto &[key, other] : products) {
-    const auto &[otherBits, otherPolynomial] = key;
-    // Products of one shape differ by a factor, and by an affine part.
-    const auto isProduct = [](const auto &term) { return term.first.size() > 1; };
-    const auto lead = std::ranges::find_if(*polynomial, isProduct);
-    if (lead == polynomial->end() || !otherPolynomial.contains(lead->first))
-      continue;
-    const Int divisor = gcd(lead->second, otherPolynomial.at(lead->first));
-    const Int mine = floorDiv(otherPolynomial.at(lead->first), divisor),
-              theirs = floorDiv(lead->second, divisor);
-    Polynomial difference;
-    for (const auto &[variables, coefficient] : *polynomial)
-      difference[variables] += coefficient * mine;
-    for (const auto &[variables, coefficient] : otherPolynomial)
-      difference[variables] -= coefficient * theirs;
-    std::erase_if(difference, [](const auto &term) { return term.second == 0; });
-    if (std::ranges::any_of(difference, isProduct))
-      continue;
-    Piecewise right = arithmetic.scale(values.signedValue(other), theirs);
-    for (const auto &[variables, coefficient] : difference)
-      right = arithmetic.add(
-          right, variables.empty() ? Piecewise::constant(1) : Piecewise{table.variable(variables[0])},
-          coefficient);
-    const Piecewise left = arithmetic.scale(values.signedValue(id), mine);
-    const bool same = difference.empty() && mine == theirs && bits == otherBits;
-    const unsigned common =
-        bits == unbounded || otherBits == unbounded ? bits + otherBits : std::min(bits, otherBits);
-    facts.add(same ? equal(left, right) : congruent(left, right, common));
-  }
-  products.try_emplace({bits, *polynomial}, id);
-}
-
 /// One operation on equal operands gives equal results.
 void Nonlinear::describeTwins(ValueId id) {
   const Value &value = program.value(id);
@@ -238,9 +159,7 @@ void Nonlinear::describeTwins(ValueId id) {
     for (std::size_t i = 0; i < value.operands.size(); ++i)
       alike = logic.both(alike,
                          equal(values.signedValue(value.operands[i]), values.signedValue(other.operands[i])));
-    // Two products with nothing in common would only be tied by chance.
-    if (value.op != Op::Mul || facts.inspect(alike).variables.empty())
-      state(id, logic.either(!alike, equal(values.signedValue(id), values.signedValue(otherId))));
+    state(id, logic.either(!alike, equal(values.signedValue(id), values.signedValue(otherId))));
   }
 }
 
@@ -276,8 +195,9 @@ void Nonlinear::refine(const Valuation &point) {
       state(id, logic.either(!logic.both(atX, atY), arithmetic.within(p, {result, result})));
     } else {
       const bool byLeft = abs(*x) <= abs(*y);
-      state(id, logic.either(byLeft ? !atX : !atY,
-                             congruent(p, arithmetic.scale(byLeft ? b : a, byLeft ? *x : *y), value.bits)));
+      state(id, logic.either(
+                    byLeft ? !atX : !atY,
+                    congruent(space, p, arithmetic.scale(byLeft ? b : a, byLeft ? *x : *y), value.bits)));
     }
   }
 }

@@ -5,10 +5,7 @@
 /// much.
 #pragma once
 
-#include "domains/Evaluator.h"
-#include "verify/Facts.h"
-
-#include <map>
+#include "verify/Products.h"
 
 namespace polydom::verification {
 
@@ -17,7 +14,7 @@ public:
   /// `values` is exact.
   Nonlinear(domains::Workspace &space, domains::Evaluator &values, Facts &facts)
       : space(space), program(space.program), table(space.table), logic(space.logic),
-        arithmetic(space.arithmetic), values(values), facts(facts) {}
+        arithmetic(space.arithmetic), values(values), facts(facts), products(space, values, facts) {}
 
   /// Adds the facts that hold for all values of the operands.
   void describe(ValueId id);
@@ -27,20 +24,15 @@ public:
 private:
   using Formula = domains::Formula;
   using Piecewise = domains::Piecewise;
-  /// A coefficient for each product of variables.
-  using Polynomial = std::map<std::vector<rows::Var>, rows::Int>;
 
   Piecewise unsignedValue(ValueId id);
   Formula atMost(const Piecewise &a, const Piecewise &b, rows::Int slack = 0);
   Formula equal(const Piecewise &a, const Piecewise &b);
-  Formula congruent(const Piecewise &a, const Piecewise &b, unsigned bits);
   /// Adds a fact that holds where the operands lie in their ranges, as they do unless they are poison.
   void state(ValueId id, Formula formula);
   void describeBounds(ValueId id);
   void describeProduct(ValueId id);
-  void describeIdentity(ValueId id);
   void describeTwins(ValueId id);
-  std::optional<Polynomial> expand(ValueId id, unsigned bits, unsigned depth);
   std::optional<rows::Int> numberAt(const Piecewise &value, const Valuation &point);
 
   domains::Workspace &space;
@@ -50,8 +42,8 @@ private:
   domains::Arithmetic &arithmetic;
   domains::Evaluator &values;
   Facts &facts;
+  Products products;
   std::vector<ValueId> described;
-  std::map<std::pair<unsigned, Polynomial>, ValueId> products;
 };
 
 } // namespace polydom::verification

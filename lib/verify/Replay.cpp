@@ -8,6 +8,7 @@
 namespace polydom::verification {
 namespace {
 
+constexpr long pageSize = 4096;
 /// A witness lists no more choices.
 constexpr std::size_t maxChoices = 100'000;
 
@@ -78,13 +79,16 @@ bool Observable::isChosen(ValueId id) const {
 Replayer::Replayer(const Subject &subject, rows::Table &table)
     : subject(subject), observed(subject), interpreter(observed.program),
       monitor(subject, table, observed.sources), chosenIn(observed.program.graph().blocks.size()),
-      mayStop(chosenIn.size()), isError(chosenIn.size()) {
+      accessesIn(chosenIn.size()), mayStop(chosenIn.size()), isError(chosenIn.size()) {
   const Program &program = observed.program;
   std::vector<BlockId> ends;
   for (const BlockId block : program.order()) {
     for (const ValueId id : program.block(block).instructions) {
       if (observed.isChosen(id))
         chosenIn[block].push_back(id);
+      if (const Value &value = program.value(id); value.op == Op::Load || value.op == Op::Store)
+        if (observed.decisive[value.operands[0]] || program.value(value.operands[0]).op == Op::Constant)
+          accessesIn[block].push_back(id);
       if (program.value(id).flags.mayNotReturn)
         mayStop[block] = true;
     }
@@ -132,6 +136,11 @@ void Replayer::see(const Instance &at, const Trial &trial, Replayed &result) {
   for (const ValueId id : chosenIn[block])
     if (result.choices.size() < maxChoices)
       result.choices.push_back({program.value(id).name, id, at.value(id).value_or(0)});
+  for (const ValueId id : accessesIn[block]) {
+    const Integer base = at.value(program.value(id).operands[0]).value_or(0);
+    const Integer address = base + at.value(program.value(id).operands[1]).value_or(0);
+    result.touchedNull |= abs(base) < pageSize || (base > 0 && address < pageSize);
+  }
   if (const LoopId loop = program.loopOf(block); loop != none)
     iterations[loop] = at.counters().back();
 

@@ -37,6 +37,8 @@ struct Replayed {
   std::optional<Contradiction> found;
   std::vector<Binding> choices;
   bool enteredErrorBlock = false;
+  /// It accessed memory at or across address zero, which the interpreter allows and LLVM does not.
+  bool touchedNull = false;
   /// After the entry with the contradiction came a call that may never return.
   bool mayHaveStopped = false;
 
@@ -68,6 +70,8 @@ private:
   Interpreter interpreter;
   Monitor monitor;
   std::vector<std::vector<ValueId>> chosenIn; ///< By block.
+  std::vector<std::vector<ValueId>>
+      accessesIn;                             ///< By block: those whose base the interpreter does not place.
   std::vector<bool> mayStop, isError;         ///< By block.
   std::vector<std::uint32_t> toRegion, toEnd; ///< Distances, by block.
   std::vector<std::uint64_t> iterations;

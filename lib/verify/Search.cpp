@@ -7,9 +7,34 @@
 namespace polydom::verification {
 namespace {
 
-constexpr unsigned maxSteps = 20'000;
+/// A search may use this part of the work budget. One that needs more rarely ends.
+constexpr unsigned share = 32;
+constexpr std::uint64_t stepWork = 2000;
 /// A larger fact is not cut whole, which could give too many pieces, but only around the point.
 constexpr std::size_t maxWholeNodes = 24;
+
+std::vector<rows::Piece> independentParts(const rows::Table &table, const rows::Piece &piece) {
+  std::vector<rows::Piece> parts;
+  std::vector<std::vector<rows::Var>> variables;
+  for (const rows::Bound &bound : piece.bounds()) {
+    rows::Piece joined;
+    std::vector<rows::Var> own;
+    joined.set(bound.form, bound.interval);
+    table.collectFree(bound.form, own);
+    for (std::size_t index = parts.size(); index-- > 0;) {
+      if (std::ranges::find_first_of(own, variables[index]) == own.end())
+        continue;
+      static_cast<void>(joined.add(parts[index]));
+      std::ranges::copy_if(variables[index], std::back_inserter(own),
+                           [&](rows::Var var) { return std::ranges::count(own, var) == 0; });
+      parts.erase(parts.begin() + static_cast<long>(index));
+      variables.erase(variables.begin() + static_cast<long>(index));
+    }
+    parts.push_back(std::move(joined));
+    variables.push_back(std::move(own));
+  }
+  return parts;
+}
 
 } // namespace
 
@@ -21,7 +46,7 @@ std::vector<Integer> Candidate::iteration() const {
 }
 
 Search::Search(Model &model, std::span<const Suspect> suspects, bool deep)
-    : model(model), table(model.space.table), deep(deep) {
+    : model(model), table(model.space.table), deep(deep), start(model.space.budget.spent()) {
   const Program &program = model.subject.program;
   std::vector<ValueId> chosen(program.arguments().begin(), program.arguments().end());
   for (const Parameter &parameter : model.subject.parameters)
@@ -38,11 +63,11 @@ Search::Search(Model &model, std::span<const Suspect> suspects, bool deep)
 
 /// Fixes the small variables, then the loops around the region, then the instance, and last the other
 /// symbols.
-void Search::push(const Suspect &suspect, rows::Piece piece) {
+bool Search::minimize(const Suspect &suspect, const rows::Piece &piece, Valuation &point) {
   std::vector<rows::Var> own, early, rest;
   const std::vector<rows::Var> variables = freeVariables(table, piece);
-  std::ranges::copy_if(small, std::back_inserter(own),
-                       [&](rows::Var var) { return std::ranges::binary_search(variables, var); });
+  const auto occurs = [&](rows::Var var) { return std::ranges::binary_search(variables, var); };
+  std::ranges::copy_if(small, std::back_inserter(own), occurs);
   for (const rows::Var var : variables) {
     const LoopId loop = model.space.symbols.loopOf(var);
     if (std::ranges::count(own, var) + std::ranges::count(suspect.iteration, var) == 0)
@@ -51,21 +76,36 @@ void Search::push(const Suspect &suspect, rows::Piece piece) {
   }
   std::ranges::sort(early, {}, [&](rows::Var var) { return model.space.symbols.loopOf(var); });
   for (const rows::Var var : suspect.iteration)
-    (table.range(var).lo.isFinite() ? early : rest).push_back(var);
+    if (occurs(var))
+      (table.range(var).lo.isFinite() ? early : rest).push_back(var);
 
   const std::optional<std::vector<rows::Int>> first = smallestPoint(table, {piece}, own, early);
   if (!first)
-    return;
-  Candidate candidate{&suspect, std::move(piece), Valuation(table)};
+    return false;
   own.insert(own.end(), early.begin(), early.end());
   for (std::size_t index = 0; index < own.size(); ++index)
-    candidate.point.set(own[index], (*first)[index]);
-  if (rows::Piece fixed = candidate.piece; !rest.empty() && fixed.add(candidate.point.fixing(table, own))) {
-    const std::vector<rows::Int> second = smallestPoint(table, {fixed}, rest).value();
-    for (std::size_t index = 0; index < rest.size(); ++index)
-      candidate.point.set(rest[index], second[index]);
+    point.set(own[index], (*first)[index]);
+  // One after another, which is much cheaper than the least sum.
+  for (const rows::Var var : rest) {
+    rows::Piece fixed = piece;
+    static_cast<void>(fixed.add(point.fixing(table, own)));
+    point.set(own.emplace_back(var), smallestPoint(table, {fixed}, {&var, 1}).value().front());
   }
+  return true;
+}
 
+/// Parts without a common variable have their smallest points on their own. Where the parent's point still
+/// lies in a part, it is still the smallest.
+void Search::push(const Suspect &suspect, rows::Piece piece, const Valuation *parent) {
+  Valuation point(table);
+  for (const rows::Piece &part : independentParts(table, piece)) {
+    if (parent != nullptr && parent->holds(part))
+      for (const rows::Var var : freeVariables(table, part))
+        point.set(var, parent->of(var));
+    else if (!minimize(suspect, part, point))
+      return;
+  }
+  Candidate candidate{&suspect, std::move(piece), std::move(point)};
   candidate.rank.emplace_back();
   for (const rows::Var var : small) {
     const rows::Int number = candidate.point.of(var);
@@ -80,9 +120,11 @@ void Search::push(const Suspect &suspect, rows::Piece piece) {
 
 std::optional<Candidate> Search::next() {
   while (!open.empty()) {
-    if (++steps > maxSteps)
-      throw Abandoned{{"the search for a witness has too many cases", Error::Kind::Limit}};
-    model.space.budget.spend(inOrder() ? open.size() : 1);
+    if (++steps > orderedSteps / 4 &&
+        model.space.budget.spent() - start > model.subject.context.limits().work / share)
+      throw Abandoned{
+          {"the facts about the region's surroundings give too many cases", Error::Kind::Unsupported}};
+    model.space.budget.spend(stepWork + (inOrder() ? open.size() : 0));
     const auto best = inOrder() ? std::ranges::min_element(open, {}, &Candidate::rank) : open.begin();
     Candidate candidate = std::move(*best);
     open.erase(best);
@@ -103,7 +145,7 @@ std::optional<Candidate> Search::next() {
                     model.cutter.cut(domains::toCells({candidate.piece}), fact->formula, none).cells)
               : subtract(table, {candidate.piece}, {model.facts.explain(*fact, candidate.point)});
     for (rows::Piece &piece : pieces)
-      push(*candidate.suspect, std::move(piece));
+      push(*candidate.suspect, std::move(piece), &candidate.point);
   }
   return std::nullopt;
 }

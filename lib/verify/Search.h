@@ -25,7 +25,7 @@ public:
   /// Without `deep`, the surroundings are left aside. The suspects must outlive the search.
   Search(Model &model, std::span<const Suspect> suspects, bool deep);
 
-  /// Nothing if there is no further point. Throws Abandoned after too many steps.
+  /// Nothing if there is no further point. Throws Abandoned after too much work.
   std::optional<Candidate> next();
   /// Goes on with the other points of the candidate's piece.
   void setAside(const Candidate &candidate);
@@ -41,12 +41,14 @@ private:
   /// After so many steps in order, it finishes one piece before the next, which finds a point sooner.
   static constexpr unsigned orderedSteps = 400;
 
-  void push(const Suspect &suspect, rows::Piece piece);
+  bool minimize(const Suspect &suspect, const rows::Piece &piece, Valuation &point);
+  void push(const Suspect &suspect, rows::Piece piece, const Valuation *parent = nullptr);
   void spreadPointers(Candidate &candidate);
 
   Model &model;
   rows::Table &table;
   bool deep;
+  std::uint64_t start;          ///< The work that was spent before.
   std::vector<rows::Var> small; ///< The arguments, then the parameters that are loads or calls.
   std::list<Candidate> open;    ///< The latest first.
   Assumptions used;

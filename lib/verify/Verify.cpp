@@ -72,12 +72,11 @@ std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &optio
     suspects.clear();
   else if (!final)
     return std::nullopt;
+  const bool overflows = !options.assumed.finite && hasPoint(model, model.unbounded());
   std::ranges::move(model.mismatches(), std::back_inserter(suspects));
   Verification result = decide(model, suspects);
-  if (result.verdict == Verdict::Proved) {
-    const bool overflows = !options.assumed.finite && hasPoint(model, model.unbounded());
+  if (result.verdict == Verdict::Proved)
     result.needs = {result.needs.nsw || overflows, options.assumed.finite, options.assumed.nowrap};
-  }
   return result;
 }
 

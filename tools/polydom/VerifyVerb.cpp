@@ -108,8 +108,11 @@ private:
     if (!function.program.loops().empty())
       module.withFunction(*module.find(function.program.name()),
                           [&](llvm::Function &code) { loops = orAbandon(scevClaims(code)); });
-    for (const ScevLoop &loop : loops)
+    for (const ScevLoop &loop : loops) {
+      // One hard loop must leave the others some of the function's budget.
+      const Budget share(Context::ofThisThread(), batch.limits.work / std::min<std::size_t>(loops.size(), 8));
       verifyLoop(function, loop, report);
+    }
   }
 
   /// A loop has the gravest verdict of its counts.
