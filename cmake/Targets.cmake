@@ -20,8 +20,7 @@ endfunction()
 # Adds the static library polydom::<name> from folders of lib/.
 function(polydom_add_library target name)
   polydom_sources(sources ${ARGN})
-  file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
-  add_library(${target} STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
+  add_library(${target} STATIC ${sources})
   add_library(polydom::${name} ALIAS ${target})
   polydom_configure(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
