@@ -11,9 +11,11 @@ endfunction()
 function(polydom_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-  # GCC 12 reports -Wrestrict and -Wmaybe-uninitialized in correct uses of std::string and std::optional.
+  # GCC 12 reports -Wrestrict and -Wmaybe-uninitialized in correct uses of std::string and std::optional, and
+  # clang finds a deprecated call inside that release's std::stable_sort.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized> $<$<BOOL:${POLYDOM_WERROR}>:-Werror>)
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations> $<$<BOOL:${POLYDOM_WERROR}>:-Werror>)
   target_link_libraries(${target} PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 endfunction()
 
