@@ -19,6 +19,10 @@ class Assembler {
 public:
   /// In place of a number of dimensions: a set of parameter values.
   static constexpr int noTuple = -1;
+  /// isl follows every path from a quotient through those in its numerator, again and again, and cannot be
+  /// interrupted there. The paths can double at each level, so no quotient may have more than this.
+  static constexpr std::uint64_t mostPaths = 1 << 14;
+  static Error tooManyPaths() { return {"quotients are nested too deeply for isl", Error::Kind::Limit}; }
   /// A finished disjunct, which any number of sets may share.
   using Part = std::uint32_t;
 

@@ -36,10 +36,18 @@ public:
       atoms[k] = {Atom::Kind::Variable, firstLocal + k, names[firstLocal + k - 1], {}, {}};
   }
 
+  /// A long quotient keeps its name. Written out in one another, quotients could double in length at each
+  /// level.
   void define(std::span<const Entry> entries) {
-    atoms[entries[0].column - firstLocal] =
-        divide(Atom::Kind::Quotient, sumOf(entries.subspan(1)), entries[0].value());
-    countUses(atom(entries[0].column).numerator);
+    constexpr std::size_t longest = 300;
+    Atom &local = atoms[entries[0].column - firstLocal];
+    Atom quotient = divide(Atom::Kind::Quotient, sumOf(entries.subspan(1)), entries[0].value());
+    countUses(quotient.numerator);
+    if (quotient.text.size() > longest) {
+      declarations.push_back(local.text + " = " + quotient.text);
+      quotient.text = local.text;
+    }
+    local = std::move(quotient);
   }
 
   /// False if the constraint is plainly false.
@@ -57,7 +65,7 @@ public:
   }
 
   /// Chains a lower and an upper bound of one subject, constant bounds first.
-  std::vector<Condition> finish() {
+  Conjunction finish() {
     using Relation = Comparison::Relation;
     for (auto &[sum, equality] : rows) {
       if (isBareRemainder(sum) && (equality || atom(atom(sum.terms[0].first).quotient).uses == 1))
@@ -92,7 +100,10 @@ public:
       group = end;
     }
     std::sort(conditions.begin(), conditions.end());
-    return conditions;
+    for (const Atom &local : atoms)
+      if (local.kind == Atom::Kind::Variable)
+        declarations.push_back(local.text);
+    return {std::move(conditions), std::move(declarations)};
   }
 
 private:
@@ -282,12 +293,13 @@ private:
   std::vector<Atom> atoms;                ///< The locals, and then remainders.
   std::vector<std::pair<Sum, bool>> rows; ///< True for an equality.
   std::vector<Comparison> comparisons;
+  std::vector<std::string> declarations;
 };
 
 } // namespace
 
-std::optional<std::vector<Condition>>
-conditionsOf(const Disjunct &disjunct, std::span<const std::string> names, std::uint32_t firstLocal) {
+std::optional<Conjunction> conditionsOf(const Disjunct &disjunct, std::span<const std::string> names,
+                                        std::uint32_t firstLocal) {
   Writer writer(names, firstLocal, disjunct.locals);
   for (const Disjunct::Row &row : disjunct.rows)
     if (row.kind == Disjunct::Kind::Quotient)

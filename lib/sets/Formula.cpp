@@ -117,21 +117,33 @@ std::uint32_t Formulas::newExistential() {
   return firstLocal + locals.size() - 1;
 }
 
+/// Whole multiples of the divisor are moved out. isl takes a pair of rows for the definition of the first
+/// local variable whose coefficient exceeds their distance, which is then the right one.
 Sum Formulas::quotient(Sum numerator, const Integer &divisor) {
-  if (divisor == 1)
-    return numerator;
+  Sum whole{{}, floorOf(numerator.constant, divisor)};
+  const Integer half = (divisor - 1) / 2;
+  for (const auto &[variable, coefficient] : numerator.terms)
+    whole.add(variable, floorOf(coefficient + half, divisor));
+  numerator.add(whole, -divisor);
   if (numerator.terms.empty())
-    return {{}, floorOf(numerator.constant, divisor)};
+    return whole;
   Terms key = numerator.terms;
   key.emplace_back(0, numerator.constant);
   key.emplace_back(0, divisor);
   spend(key.size());
   const auto [entry, added] = quotients.try_emplace(std::move(key), firstLocal + locals.size());
   if (added) {
+    std::uint64_t paths = 1;
+    for (const auto &[variable, coefficient] : numerator.terms)
+      paths += variable >= firstLocal ? locals[variable - firstLocal].paths : 0;
+    if (paths > Assembler::mostPaths)
+      throw Abandoned{Assembler::tooManyPaths()};
     numerator.terms.emplace_back(entry->second, -divisor);
-    locals.push_back({std::move(numerator.terms), -numerator.constant, divisor - 1 - numerator.constant});
+    locals.push_back(
+        {std::move(numerator.terms), -numerator.constant, divisor - 1 - numerator.constant, paths});
   }
-  return {{{entry->second, 1}}, 0};
+  whole.add(entry->second, 1);
+  return whole;
 }
 
 /// Sorted, with those that their definitions use.
@@ -156,6 +168,15 @@ std::vector<std::uint32_t> Formulas::localsOf(const Conjunction &conjunction,
 /// `free` gives the variable of each parameter and dimension.
 Set Formulas::assemble(const Formula &formula, Assembler &assembler, std::span<const std::uint32_t> free,
                        int dimensions) {
+  const auto reserveCells = [this](std::size_t cells) {
+    if (cells > cellsLeft)
+      throw tooLarge("its constraints have more than " + std::to_string(mostCells) + " coefficients");
+    cellsLeft -= cells;
+  };
+  // Each bound may be two rows, and isl keeps a few more for each disjunct.
+  for (const Conjunction &conjunction : formula)
+    reserveCells(2 * (1 + conjunction.size()) * (1 + free.size()));
+
   std::vector<Assembler::Part> parts;
   std::vector<std::tuple<const Terms *, const Integer *, const Integer *>> rows;
   for (const Conjunction &conjunction : formula) {
@@ -175,10 +196,7 @@ Set Formulas::assemble(const Formula &formula, Assembler &assembler, std::span<c
       equalities += isEquality(lo, hi) ? 1 : 0;
       inequalities += isEquality(lo, hi) ? 0 : (lo != nullptr ? 1 : 0) + (hi != nullptr ? 1 : 0);
     }
-    const std::size_t cells = (equalities + inequalities + own.size()) * (1 + free.size() + own.size());
-    if (cells > cellsLeft)
-      throw tooLarge("its constraints have more than " + std::to_string(mostCells) + " coefficients");
-    cellsLeft -= cells;
+    reserveCells((equalities + inequalities + own.size()) * own.size() + (3 * own.size() * free.size()));
     budget.spend(1 + rows.size());
 
     assembler.begin(dimensions, own.size(), equalities, inequalities);

@@ -52,6 +52,7 @@ private:
   struct Local {
     Terms remainder; ///< numerator - divisor * quotient, without the constant. Empty for an existential.
     Integer lo, hi;
+    std::uint64_t paths = 0; ///< See Assembler::mostPaths.
   };
 
   Formula compare(Sum sum, bool equality);

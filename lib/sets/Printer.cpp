@@ -8,17 +8,6 @@
 namespace polydom {
 namespace {
 
-struct Conjunction {
-  std::vector<Condition> conditions;
-  std::size_t existentials;
-
-  bool operator<(const Conjunction &other) const {
-    return std::lexicographical_compare(conditions.begin(), conditions.end(), other.conditions.begin(),
-                                        other.conditions.end());
-  }
-  bool operator==(const Conjunction &) const = default;
-};
-
 template <class Range, class Text>
 void appendAll(std::string &out, const Range &items, std::string_view separator, const Text &textOf) {
   for (bool first = true; const auto &item : items)
@@ -47,9 +36,8 @@ std::string Set::str() const {
       extendNames(names, 'e', firstLocal, firstLocal + disjunct.locals);
       makeReadable(names);
     }
-    const bool existential = disjunct.rows.empty() || disjunct.rows[0].kind != Disjunct::Kind::Quotient;
-    if (auto conditions = conditionsOf(disjunct, names, 1 + firstLocal))
-      parts.push_back({std::move(*conditions), existential ? disjunct.locals : 0});
+    if (std::optional<Conjunction> part = conditionsOf(disjunct, names, 1 + firstLocal))
+      parts.push_back(std::move(*part));
   }
   std::sort(parts.begin(), parts.end());
   parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
@@ -75,15 +63,15 @@ std::string Set::str() const {
     return out + (isParameterSet() ? " : true }" : " }");
   for (const Conjunction &part : parts) {
     out += &part == parts.data() ? " : " : " or ";
-    const bool enclosed = parts.size() > 1 && (part.conditions.size() > 1 || part.existentials > 0);
+    const bool enclosed = parts.size() > 1 && (part.conditions.size() > 1 || !part.locals.empty());
     out += enclosed ? "(" : "";
-    if (part.existentials > 0) {
+    if (!part.locals.empty()) {
       out += "exists (";
-      appendNames(firstLocal, part.existentials);
+      appendAll(out, part.locals, ", ", std::identity());
       out += " : ";
     }
     appendAll(out, part.conditions, " and ", &Condition::text);
-    out.append(part.existentials > 0 ? ")" : "").append(enclosed ? ")" : "");
+    out.append(!part.locals.empty() ? ")" : "").append(enclosed ? ")" : "");
   }
   return out + " }";
 }

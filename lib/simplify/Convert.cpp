@@ -3,6 +3,7 @@
 #include "simplify/Shadow.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace polydom::rows {
 namespace {
@@ -151,7 +152,22 @@ void SetWriter::writeRow(std::span<const Term> terms, bool negate, Cell constant
   cells.push_back(constant);
 }
 
+void SetWriter::checkNesting() const {
+  if (columns.size() < std::bit_width(Assembler::mostPaths))
+    return;
+  std::vector<std::uint64_t> paths(firstDimension + columns.size()); // By column.
+  for (const Column &column : columns)
+    if (const Quotient *quotient = table.quotient(column.var)) {
+      std::uint64_t &count = paths[positions[column.var]] = 1;
+      for (const Term &term : quotient->numerator.form->terms)
+        count += paths[positions[term.var]];
+      if (count > Assembler::mostPaths)
+        throw Abandoned{Assembler::tooManyPaths()};
+    }
+}
+
 Assembler::Part SetWriter::assemble(std::span<const Cell> constraints, int dimensions) {
+  checkNesting();
   std::array<unsigned, 2> rows{}; // Inequalities, then equalities.
   for (const Cell &cell : constraints) {
     rows[0] += cell.column == 0 ? 1 : 0;

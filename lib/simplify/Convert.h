@@ -52,6 +52,7 @@ private:
   Set writeIn(const Union &set, int dimensions);
   Assembler::Part writePiece(const Piece &piece, int dimensions);
   Assembler::Part assemble(std::span<const Cell> constraints, int dimensions);
+  void checkNesting() const;
   std::uint32_t columnOf(Var var);
   Interval definition(Var var) const;
   void writeBound(std::span<const Term> terms, const Interval &interval);

@@ -32,7 +32,20 @@ TEST(Printer, WritesAsAPersonWould) {
     EXPECT_EQ(Set::parse(given)->str(), printed);
 }
 
-/// Wide sets and narrow ones are read from isl in different ways.
+TEST(Printer, NestedQuotientsDoNotDoubleInLength) {
+  const auto chain = [](int depth) {
+    std::string text = "i";
+    for (int level = 0; level < depth; ++level)
+      text = "(3*(" + text + ") + 1) mod " + std::to_string(1001 + (2 * level));
+    return Set::parse("{ [i] : 0 <= i < 9 and " + text + " < 500 }");
+  };
+  EXPECT_EQ(chain(40).error().message, "quotients are nested too deeply for isl");
+  EXPECT_LT(chain(14)->str().size(), 10'000U);
+  const Set set = *chain(6);
+  EXPECT_NE(set.str().find("= floor("), std::string::npos) << set;
+  EXPECT_EQ(*Set::parse(set.str())->points(), *set.points());
+}
+
 TEST(Printer, IsReadBackToTheSameSet) {
   std::mt19937 random(1);
   const auto pick = [&](std::initializer_list<const char *> choices) {

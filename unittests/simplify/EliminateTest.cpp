@@ -92,6 +92,18 @@ TEST(Convert, WritesAndReadsTheSamePoints) {
   EXPECT_EQ(Context::ofThisThread().liveObjects(), 0U);
 }
 
+TEST(Convert, RefusesQuotientsThatWouldHangIsl) {
+  World world(0);
+  Table &table = world.table;
+  const Var var = table.addVariable();
+  Affine value = table.variable(var);
+  for (int modulus = 1001; modulus < 1081; modulus += 2)
+    value = table.add(table.scale(value, 3), table.floorDiv(table.scale(value, 3), modulus), -modulus);
+  Piece piece;
+  ASSERT_TRUE(piece.add(table.bound(value, {.hi = 500})));
+  EXPECT_THROW(SetWriter(table, {}, {}).write({piece}, {&var, 1}), Abandoned);
+}
+
 /// [a, n] -> { [k, j] : text } as rows, with parameters of 64 bits and counters from 0.
 class Loop {
 public:
