@@ -29,7 +29,7 @@ Model::Model(Subject &subject, const ModelOptions &options)
   defineParameters();
   if (subject.claim.context)
     facts.add(space.logic.of(subject.read(space.table, *subject.claim.context, terms)));
-  for (const Set &set : subject.claim.excluded)
+  for (const Set &set : options.ignoresExclusions ? std::span<const Set>() : subject.claim.excluded)
     std::ranges::move(subject.read(space.table, set, terms), std::back_inserter(excluded));
   excuse(excluded, {}, Reach::All);
   for (const BlockId block : subject.scope.blocks())
@@ -128,6 +128,12 @@ void Model::excuseEvents() {
   for (const BlockId block : options.excusesErrorBlocks ? subject.claim.errorBlocks : std::vector<BlockId>())
     if (const domains::Domain &domain = analysis->domain(block); domain.exact())
       excuse(analysis->project(domain.allInstances(), subject.scope.loopOf(block), none), {}, Reach::All);
+}
+
+void Model::excuseAllEvents() {
+  for (const Event &event : analysis->events())
+    if (event.exact() && !event.afterCall)
+      excuse(analysis->symbolsOf(event), {}, Reach::All);
 }
 
 std::string Model::doubtAbout(domains::Doubt doubt) const {

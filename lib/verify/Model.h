@@ -26,6 +26,7 @@ struct ModelOptions {
   bool exact = false;
   Assumptions assumed{};
   bool excusesErrorBlocks = false;
+  bool ignoresExclusions = false;
   bool onlyProves = false; ///< No point is replayed.
 };
 
@@ -47,6 +48,8 @@ public:
   std::vector<Suspect> unbounded();
   /// A fact that the point breaks, or null. Facts about the surroundings count only if `deep`.
   const Fact *broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep);
+  /// Excuses each execution that is sure to be undefined, to wrap or never to end.
+  void excuseAllEvents();
   /// Excuses the argument values for which the whole program is sure to have undefined behaviour.
   void excuseUndefined(const Domains &whole);
 

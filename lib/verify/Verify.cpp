@@ -59,12 +59,25 @@ Verification decide(Model &model, std::span<const Suspect> suspects) {
   return result;
 }
 
+/// A claim that excludes every value says nothing, unless no execution in its context is fit for a domain.
+Verification verifyVacuous(Subject &subject) {
+  Model model(subject, {.ignoresExclusions = true});
+  const Suspect anything = model.anything();
+  if (hasPoint(model, {&anything, 1})) {
+    model.analyse();
+    model.excuseAllEvents();
+    if (!hasPoint(model, {&anything, 1}))
+      return {.verdict = Verdict::Proved};
+  }
+  return unknown("the claim speaks of no parameter value");
+}
+
 /// Nothing if the model is over the integers, and the claim speaks of values that wrap; unless that is
 /// `final`.
 std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &options, bool final) {
   Model model(subject, options);
   if (const Suspect anything = model.anything(); !hasPoint(model, {&anything, 1}))
-    return unknown("the claim speaks of no parameter value");
+    return verifyVacuous(subject);
   model.analyse();
   std::vector<Suspect> suspects = model.wraps();
   Search wrapping(model, suspects, false);
@@ -72,7 +85,8 @@ std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &optio
     suspects.clear();
   else if (!final)
     return std::nullopt;
-  const bool overflows = !options.assumed.finite && hasPoint(model, model.unbounded());
+  const bool overflows =
+      !options.assumed.finite && !options.assumed.nowrap && hasPoint(model, model.unbounded());
   std::ranges::move(model.mismatches(), std::back_inserter(suspects));
   Verification result = decide(model, suspects);
   if (result.verdict == Verdict::Proved)
@@ -80,11 +94,11 @@ std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &optio
   return result;
 }
 
-/// A step may use only a part of the budget, so that the next one has some.
+/// A step may use only so many eighths of the budget, so that the next one has some.
 template <class Step>
-auto attempt(const Subject &subject, unsigned share, const Step &step) -> decltype(step()) {
+auto attempt(const Subject &subject, unsigned eighths, const Step &step) -> decltype(step()) {
   try {
-    const Budget budget(subject.context, subject.context.limits().work / share);
+    const Budget budget(subject.context, subject.context.limits().work / 8 * eighths);
     return step();
   } catch (const Abandoned &abandoned) {
     if (abandoned.error.kind == Error::Kind::Invalid)
@@ -97,14 +111,14 @@ auto attempt(const Subject &subject, unsigned share, const Step &step) -> declty
 /// Exact arithmetic costs more, so it is used only if the claim speaks of values that wrap.
 Verification verifySymbolically(Subject &subject, ModelOptions options) {
   if (std::optional<Verification> result =
-          attempt(subject, 2, [&] { return verifyIn(subject, options, false); }))
+          attempt(subject, 7, [&] { return verifyIn(subject, options, false); }))
     return *result;
   ModelOptions exact = options;
   exact.exact = true;
-  const Verification result = *attempt(subject, 2, [&] { return verifyIn(subject, exact, true); });
+  const Verification result = *attempt(subject, 5, [&] { return verifyIn(subject, exact, true); });
   if (!result.reachedLimit)
     return result;
-  const Verification coarse = *attempt(subject, 8, [&] { return verifyIn(subject, options, true); });
+  const Verification coarse = *attempt(subject, 1, [&] { return verifyIn(subject, options, true); });
   return coarse.verdict == Verdict::Unknown ? result : coarse;
 }
 
@@ -141,7 +155,7 @@ Verification verifySubject(Subject &subject) {
                       "loops end and no error block runs";
   }
   if (result.verdict == Verdict::Unknown || (result.witness && !result.witness->smallest)) {
-    const std::optional<Verification> tried = attempt(subject, 4, [&] { return runTrials(subject); });
+    const std::optional<Verification> tried = attempt(subject, 2, [&] { return runTrials(subject); });
     if (tried &&
         (result.witness ? tried->witness && tried->witness->smallest : tried->verdict != Verdict::Unknown))
       result = *tried;
