@@ -12,6 +12,13 @@ set_target_properties(polydom-command PROPERTIES OUTPUT_NAME polydom)
 target_compile_definitions(polydom-command PRIVATE POLYDOM_VERSION="${PROJECT_VERSION}")
 # A position-independent program would relocate all of LLVM's tables at every start.
 target_link_options(polydom-command PRIVATE -no-pie LINKER:-z,now)
+if(NOT POLYDOM_SANITIZE)
+  # The shared C++ library binds its own calls at their first use, which a short run notices.
+  target_link_options(polydom-command PRIVATE -static-libstdc++)
+  # LLVM, isl and GMP all allocate small objects at a high rate.
+  find_package(mimalloc CONFIG QUIET)
+  target_link_libraries(polydom-command PRIVATE $<TARGET_NAME_IF_EXISTS:mimalloc>)
+endif()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -32,10 +32,21 @@ Piece plainHull(rows::Table &table, const Cells &cells) {
   return around;
 }
 
+/// Nothing if that is all of them.
+std::optional<Cells> withoutEndless(const Cells &cells) {
+  const auto isEndless = [](const std::shared_ptr<Cell> &cell) { return cell->endless; };
+  if (std::ranges::none_of(cells, isEndless))
+    return std::nullopt;
+  Cells rest = cells;
+  std::erase_if(rest, isEndless);
+  return rest;
+}
+
 } // namespace
 
 Union Domain::instances() const {
   Union set;
+  set.reserve(cells.size());
   for (const std::shared_ptr<Cell> &cell : cells)
     if (!cell->endless)
       set.push_back(cell->piece);
@@ -44,9 +55,10 @@ Union Domain::instances() const {
 
 Analysis::Analysis(Workspace &space, const Settings &settings)
     : space(space), exact(settings.exact), complete(settings.complete),
-      region(space.program, settings.region, settings.assumedFixed, settings.asked),
+      region(space.program, settings.region, settings.assumedFixed, settings.asked, &space.memory),
       values(space, region, settings),
-      cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }) {}
+      cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }), domains(&space.memory),
+      entries(&space.memory), loops(&space.memory), projections(&space.memory) {}
 
 std::vector<rows::Var> Analysis::counters(BlockId block) const {
   std::vector<rows::Var> vars = region.loopsAround(block);
@@ -73,7 +85,7 @@ void Analysis::run(const Union &context) {
   EventFinder finder(*this, found);
   for (std::uint32_t index = 0; index < blocks.size(); ++index) {
     const BlockId block = blocks[index];
-    domains[index] = index == 0 ? std::make_shared<Domain>(Domain{toCells(context)}) : arrivals(block);
+    domains[index] = index == 0 ? share({toCells(context)}) : arrivals(block);
     if (region.isHeader(block)) {
       const LoopId id = region.loopOf(block);
       entries[index] = domains[index];
@@ -113,7 +125,11 @@ Analysis::Shared Analysis::arrivalsFrom(BlockId source, LoopId level) const {
 Analysis::Shared Analysis::arrivalsOver(BlockId from, BlockId to) {
   const Shared &before = domains[region.indexOf(from)];
   const LoopId inner = region.loopOf(from), level = region.levelOf(to);
-  Cutter::Cut taken = cutter.cut(before->cells, values.edge(from, to), inner);
+  const bool inEveryIteration =
+      inner != none && space.program.dominates(to, space.program.loop(inner).latches.front());
+  const std::optional<Cells> ending =
+      complete || inEveryIteration ? std::nullopt : withoutEndless(before->cells);
+  Cutter::Cut taken = cutter.cut(ending ? *ending : before->cells, values.edge(from, to), inner);
   const Doubt doubt = taken.cells.empty() ? 0
                       : taken.exact       ? before->doubt
                                           : space.program.position(from) + 1;
@@ -124,11 +140,10 @@ Analysis::Shared Analysis::arrivalsOver(BlockId from, BlockId to) {
     domain.cells = std::move(taken.cells);
   else
     for (const std::shared_ptr<Cell> &cell : taken.cells)
-      std::ranges::move(toCells(project({cell->piece}, inner, level), cell->endless),
-                        std::back_inserter(domain.cells));
+      append(domain.cells, toCells(project({cell->piece}, inner, level), cell->endless));
   if (inner != level || domain.cells.size() > before->cells.size() + 1)
     tidy(domain, from, Effort::Full);
-  return std::make_shared<Domain>(std::move(domain));
+  return share(std::move(domain));
 }
 
 /// A block that always follows another runs whenever that one does, as loops in between either end or are
@@ -139,6 +154,8 @@ Analysis::Shared Analysis::arrivals(BlockId block) {
   if (const BlockId anchor = liftTo(level, program.dominator(block)); alwaysReaches(anchor, block, block))
     return arrivalsFrom(anchor, level);
 
+  if (const std::span<const BlockId> from = program.predecessors(block); from.size() == 1)
+    return arrivalsOver(from[0], block);
   std::vector<Shared> ways;
   std::vector<BlockId> sources;
   for (const BlockId from : program.predecessors(block)) {
@@ -161,11 +178,11 @@ Analysis::Shared Analysis::arrivals(BlockId block) {
     return ways.front();
   Domain domain;
   for (const Shared &way : ways) {
-    domain.cells.insert(domain.cells.end(), way->cells.begin(), way->cells.end());
+    append(domain.cells, way->cells);
     domain.doubt = std::max(domain.doubt, way->doubt);
   }
   tidy(domain, block, Effort::Full);
-  return std::make_shared<Domain>(std::move(domain));
+  return share(std::move(domain));
 }
 
 void Analysis::tidy(Domain &domain, BlockId block, Effort effort) {
@@ -179,11 +196,9 @@ void Analysis::tidy(Domain &domain, BlockId block, Effort effort) {
 
 Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
   const BlockId header = space.program.loop(id).header;
-  Cells entering = entry->cells;
-  if (!complete)
-    std::erase_if(entering, [](const std::shared_ptr<Cell> &cell) { return cell->endless; });
-  Cutter::Cut started =
-      startedIterations(space, cutter, id, entering, values.leaves(id), values.exitPeriod(id));
+  const std::optional<Cells> ending = complete ? std::nullopt : withoutEndless(entry->cells);
+  Cutter::Cut started = startedIterations(space, cutter, id, ending ? *ending : entry->cells,
+                                          values.leaves(id), values.exitPeriod(id));
 
   const LoopDomain &made =
       loops.emplace(id, LoopDomain{*entry, started.exact, unboundedEntries(space, started.cells, id)})
@@ -200,7 +215,7 @@ Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
   }
   Domain domain{std::move(started.cells), started.exact ? entry->doubt : space.program.position(header) + 1};
   tidy(domain, header, domain.cells.size() > 2 ? Effort::Full : Effort::Plain);
-  return std::make_shared<Domain>(std::move(domain));
+  return share(std::move(domain));
 }
 
 /// So that every entry has a last iteration, an endless one is given its first. What follows it is not real

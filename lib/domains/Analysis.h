@@ -10,7 +10,7 @@
 /// later ones need not be, and domains are right for the executions without any event.
 #pragma once
 
-#include "domains/Cells.h"
+#include "domains/Cutter.h"
 #include "domains/Evaluator.h"
 #include "polydom/domains/Domains.h"
 
@@ -101,6 +101,9 @@ public:
 
 private:
   using Shared = std::shared_ptr<const Domain>;
+  Shared share(Domain domain) const {
+    return std::allocate_shared<Domain>(std::pmr::polymorphic_allocator<>(&space.memory), std::move(domain));
+  }
   Shared arrivals(BlockId block);
   Shared arrivalsFrom(BlockId source, LoopId level) const;
   Shared arrivalsOver(BlockId from, BlockId to);
@@ -116,12 +119,12 @@ private:
   Scope region;
   Evaluator values;
   Cutter cutter;
-  std::vector<Shared> domains, entries;
-  std::map<LoopId, LoopDomain> loops;
+  std::pmr::vector<Shared> domains, entries;
+  std::pmr::map<LoopId, LoopDomain> loops;
   std::map<LoopId, std::optional<rows::Union>> lastIterations;
   unsigned nesting = 0; ///< Of calls of lastIteration.
   std::vector<Event> found;
-  std::map<const Event *, rows::Union> projections;
+  std::pmr::map<const Event *, rows::Union> projections;
 };
 
 } // namespace polydom::domains

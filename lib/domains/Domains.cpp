@@ -23,7 +23,7 @@ Domains construct(const Program &program, const DomainOptions &options) {
   Construction::Output output(made);
   Domains result;
   result.blocks.reserve(analysis.scope().blocks().size());
-  std::pmr::unordered_map<const Domain *, std::size_t> written(&made.space.memory);
+  std::pmr::map<const Domain *, std::size_t> written(&made.space.memory);
   for (const BlockId block : analysis.scope().blocks()) {
     const Domain &domain = analysis.domain(block);
     const auto [first, isNew] = written.try_emplace(&domain, result.blocks.size());

@@ -42,8 +42,9 @@ std::vector<Edge> switchEdges(Workspace &space, const BasicBlock &block, const P
 
 Evaluator::Evaluator(Workspace &space, Scope &scope, const Settings &settings)
     : space(space), program(space.program), scope(scope), exact(settings.exact),
-      outerCounters(settings.outerCounters), operations(space), values(program.graph().values.size()),
-      edgesOf(program.graph().blocks.size()), leaving(program.loops().size()) {
+      outerCounters(settings.outerCounters), operations(space),
+      values(program.graph().values.size(), &space.memory), pending(&space.memory),
+      edgesOf(program.graph().blocks.size(), &space.memory), leaving(program.loops().size(), &space.memory) {
   pending.reserve(16);
   // In this order a phi finds the branches before it evaluated, so that nothing recurses along the program.
   for (const BlockId block : scope.blocks()) {
@@ -256,7 +257,8 @@ bool Evaluator::mayBePoison(ValueId id) const {
 Symbolic Evaluator::merge(ValueId id) {
   const Value &phi = program.value(id);
   const std::uint32_t position = program.position(phi.block);
-  std::vector<std::pair<BlockId, const Symbolic *>> arriving;
+  std::pmr::vector<std::pair<BlockId, const Symbolic *>> arriving(&space.memory);
+  arriving.reserve(phi.operands.size());
   for (std::size_t index = 0; index < phi.operands.size(); ++index)
     if (program.position(phi.incoming[index]) < position)
       arriving.emplace_back(phi.incoming[index], values[phi.operands[index]]);

@@ -15,7 +15,7 @@ struct Settings {
   /// Machine arithmetic throughout. Otherwise values that decide control flow are computed over the
   /// integers, and their wraps are events.
   bool exact = false;
-  /// Find the events inside loops that are nested in an endless one, too.
+  /// Find all the events inside an endless loop, and not only those of the blocks that each iteration runs.
   bool complete = true;
   /// Follow the induction variables and Op::Counter of loops outside the region to those loops' counters,
   /// which then occur in the sets like symbols. Otherwise such values are symbols themselves.
@@ -73,10 +73,10 @@ private:
   Scope &scope;
   bool exact, outerCounters;
   Machine operations;
-  std::vector<const Symbolic *> values;
-  std::vector<ValueId> pending;
-  std::vector<std::span<const Edge>> edgesOf;
-  std::vector<std::optional<Formula>> leaving;
+  std::pmr::vector<const Symbolic *> values;
+  std::pmr::vector<ValueId> pending;
+  std::pmr::vector<std::span<const Edge>> edgesOf;
+  std::pmr::vector<std::optional<Formula>> leaving;
 };
 
 } // namespace polydom::domains

@@ -4,7 +4,9 @@ namespace polydom::domains {
 
 EventFinder::EventFinder(Analysis &analysis, std::vector<Event> &found)
     : analysis(analysis), program(analysis.workspace().program), scope(analysis.scope()),
-      values(analysis.evaluator()), logic(analysis.workspace().logic), found(found) {
+      values(analysis.evaluator()), logic(analysis.workspace().logic), found(found),
+      checkedIn(&analysis.workspace().memory), pending(&analysis.workspace().memory) {
+  pending.reserve(8);
   findCalls();
 }
 
@@ -104,18 +106,19 @@ void EventFinder::use(ValueId id, ValueId user, bool decides) {
 void EventFinder::check(Formula hazard, Reason reason, ValueId cause) {
   if (hazard.isFalse())
     return;
-  pending.assign(1, hazard);
+  pending.push_back(hazard);
   while (!pending.empty()) {
     const Formula next = pending.back();
     pending.pop_back();
     const std::size_t slot = 2 * std::size_t{next.index()} + (reason == Reason::Wraps ? 1 : 0);
     if (slot >= checkedIn.size())
-      checkedIn.resize(4 * logic.size(), none);
+      checkedIn.resize(4 * logic.size() + 64, none);
     if (checkedIn[slot] != none && program.dominates(checkedIn[slot], current))
       continue;
     checkedIn[slot] = current;
     if (logic.isConjunction(!next)) {
-      pending.insert(pending.end(), {!logic.node(next).b, !logic.node(next).a});
+      pending.push_back(!logic.node(next).b);
+      pending.push_back(!logic.node(next).a);
     } else {
       const ValueId blamed = values.machine().causeOf(next);
       record(next, reason, blamed != none ? blamed : cause);

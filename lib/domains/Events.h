@@ -29,8 +29,8 @@ private:
   std::vector<Event> &found;
   std::vector<bool> callBefore; ///< Empty if the region has no such call.
   /// For each hazard, as undefined behaviour and as a wrap: the last block in which it was checked.
-  std::vector<BlockId> checkedIn;
-  std::vector<Formula> pending;
+  std::pmr::vector<BlockId> checkedIn;
+  std::pmr::vector<Formula> pending;
   BlockId current = none;
   bool afterCall = false;
 };

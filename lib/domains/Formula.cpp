@@ -13,30 +13,41 @@ constexpr unsigned maxDepth = 600;
 } // namespace
 
 Logic::Logic(rows::Table &table, const Symbols &symbols, std::pmr::memory_resource &memory)
-    : table(table), symbols(symbols), interned(29, &memory) {
-  nodes.reserve(12);
+    : table(table), symbols(symbols), nodes(&memory), slots(64, &memory), pending(&memory) {
+  nodes.reserve(slots.size() / 2);
   nodes.push_back({});
   nodes.push_back({.kind = Kind::Unknown, .hasUnknown = true});
 }
 
-std::size_t Logic::Hash::operator()(const Node &node) const {
-  constexpr std::size_t factor = 0x9E3779B97F4A7C15;
-  if (node.kind != Kind::Atom)
-    return (node.a.index() * factor + node.b.index()) * factor + node.c.index();
-  return node.atom.form->id * factor + node.atom.interval.lo.hash();
-}
-
-bool Logic::Same::operator()(const Node &x, const Node &y) const {
-  return x.kind == y.kind &&
-         (x.kind == Kind::Atom ? x.atom == y.atom : x.a == y.a && x.b == y.b && x.c == y.c);
+std::uint32_t &Logic::slotOf(const Node &node) {
+  constexpr std::uint64_t factor = 0x9E3779B97F4A7C15;
+  const bool isAtom = node.kind == Kind::Atom;
+  const std::uint64_t hash = isAtom ? node.atom.form->id * factor + node.atom.interval.lo.hash() +
+                                          (node.atom.interval.hi.hash() << 20U)
+                                    : (node.a.index() * factor + node.b.index()) * factor + node.c.index();
+  for (std::size_t place = (hash ^ hash >> 32U) * factor >> 32U;; ++place) {
+    std::uint32_t &slot = slots[place & (slots.size() - 1)];
+    const Node &other = nodes[slot];
+    if (slot == 0 ||
+        (other.kind == node.kind &&
+         (isAtom ? other.atom == node.atom : other.a == node.a && other.b == node.b && other.c == node.c)))
+      return slot;
+  }
 }
 
 Formula Logic::intern(const Node &node) {
   table.budget().spend(4);
-  const auto [place, added] = interned.try_emplace(node, static_cast<std::uint32_t>(nodes.size()));
-  if (added)
+  if (2 * nodes.size() >= slots.size()) {
+    slots.assign(4 * slots.size(), 0);
+    for (std::uint32_t index = Formula::unknown().node() + 1; index < nodes.size(); ++index)
+      slotOf(nodes[index]) = index;
+  }
+  std::uint32_t &slot = slotOf(node);
+  if (slot == 0) {
+    slot = nodes.size();
     nodes.push_back(node);
-  return {place->second, false};
+  }
+  return {slot, false};
 }
 
 Formula Logic::atom(const Bound &bound) {
@@ -67,10 +78,8 @@ Formula Logic::compound(Kind kind, Formula a, Formula b, Formula c) {
   return made.depth > maxDepth ? Formula::unknown() : intern(made);
 }
 
-Formula Logic::both(Formula a, Formula b) {
-  if (a.isTrue() || b.isFalse() || a == b)
-    return b;
-  if (b.isTrue() || a.isFalse() || (a.isUnknown() && b.isUnknown()))
+Formula Logic::conjoin(Formula a, Formula b) {
+  if (a.isUnknown() && b.isUnknown())
     return a;
   if (a == !b && !node(a).hasUnknown)
     return {};
@@ -123,10 +132,9 @@ std::vector<Formula> Logic::conjuncts(Formula formula) {
     return {formula};
   // Two marks for each walk, so that a formula and its negation are both kept.
   visits += 2;
-  std::vector<Formula> parts, pending;
+  std::vector<Formula> parts;
   parts.reserve(4);
-  pending.reserve(4);
-  pending.push_back(formula);
+  pending.assign(1, formula);
   while (!pending.empty()) {
     const Formula next = pending.back();
     pending.pop_back();
@@ -135,7 +143,8 @@ std::vector<Formula> Logic::conjuncts(Formula formula) {
     if (std::exchange(nodes[next.node()].visit, mark) == mark)
       continue;
     if (isConjunction(next))
-      pending.insert(pending.end(), {node(next).b, node(next).a});
+      for (const Formula part : {node(next).b, node(next).a})
+        pending.push_back(part);
     else
       parts.push_back(next);
   }

@@ -6,7 +6,6 @@
 #include "simplify/Piece.h"
 
 #include <memory_resource>
-#include <unordered_map>
 
 namespace polydom::domains {
 
@@ -59,7 +58,11 @@ public:
   Formula within(const rows::Affine &value, const rows::Interval &interval) {
     return atom(table.bound(value, interval));
   }
-  Formula both(Formula a, Formula b);
+  Formula both(Formula a, Formula b) {
+    if (a.isTrue() || b.isFalse() || a == b)
+      return b;
+    return b.isTrue() || a.isFalse() ? a : conjoin(a, b);
+  }
   Formula either(Formula a, Formula b) { return !both(!a, !b); }
   Formula choose(Formula condition, Formula ifTrue, Formula ifFalse);
   Formula of(const rows::Piece &piece);
@@ -72,19 +75,16 @@ public:
   std::vector<Formula> conjuncts(Formula formula);
 
 private:
-  struct Hash {
-    std::size_t operator()(const Node &node) const;
-  };
-  struct Same {
-    bool operator()(const Node &x, const Node &y) const;
-  };
+  std::uint32_t &slotOf(const Node &node);
+  Formula conjoin(Formula a, Formula b);
   Formula intern(const Node &node);
   Formula compound(Kind kind, Formula a, Formula b, Formula c);
 
   rows::Table &table;
   const Symbols &symbols;
-  std::vector<Node> nodes;
-  std::pmr::unordered_map<Node, std::uint32_t, Hash, Same> interned;
+  std::pmr::vector<Node> nodes;
+  std::pmr::vector<std::uint32_t> slots; ///< The nodes by open addressing; 0 is free.
+  std::pmr::vector<Formula> pending;
   std::uint32_t visits = 0;
 };
 

@@ -39,26 +39,32 @@ public:
   Search(Workspace &space, Cutter &cutter, LoopId loop, Formula leaves, Int period)
       : space(space), table(space.table), cutter(cutter), loop(loop), counter(space.symbols.counter(loop)),
         k(table.variable(counter)), period(period) {
-    for (const Formula stays : space.logic.conjuncts(!leaves)) {
+    const auto addExit = [&](Formula stays) {
       if (const std::optional<Formula> never = neverBefore(space, !stays, loop))
         stayed = space.logic.both(stayed, *never);
       else
         otherExits.push_back(!stays);
-    }
+    };
+    if (space.logic.isConjunction(!leaves))
+      std::ranges::for_each(space.logic.conjuncts(!leaves), addExit);
+    else
+      addExit(!leaves);
     if (space.logic.node(leaves).hasUnknown)
       this->period += period; // A value that is poison by then may be frozen.
   }
 
-  void addStarted(const std::shared_ptr<Cell> &entry, Cutter::Cut &result) {
-    Cells cells = cut({entry}, stayed, Unknowns::Keep, result);
+  /// For a single cell.
+  void addStarted(const Cells &entry, Cutter::Cut &result) {
+    const bool endless = entry[0]->endless;
+    Cells cells = cut(entry, stayed, Unknowns::Keep, result);
     if (!otherExits.empty() && !cells.empty())
-      cells = toCells(beforeOtherExits(entry->piece, cells, result), entry->endless);
+      cells = toCells(beforeOtherExits(entry[0]->piece, cells, result), endless);
     // So far the rows speak of k >= 1. Whatever they say of k = 0 lies in the entry, but it may not be all.
     Cells first = missingAtZero(entry, cells);
     for (const std::shared_ptr<Cell> &cell : first)
       if (Piece piece = cell->piece; piece.add(table.bound(k, {0, 0})))
-        cells.push_back(makeCell(std::move(piece), entry->endless));
-    result.cells.insert(result.cells.end(), cells.begin(), cells.end());
+        cells.push_back(makeCell(std::move(piece), endless));
+    append(result.cells, std::move(cells));
   }
 
 private:
@@ -83,13 +89,13 @@ private:
       return {};
     Union left = rows::intersect(table, toUnion(candidates), {onward});
     Cells searched = candidates;
-    if (!missingAtZero(makeCell(entry), candidates).empty())
+    if (!missingAtZero({makeCell(entry)}, candidates).empty())
       searched.push_back(makeCell(first));
     if (period.isFinite())
       searched = cut(searched, space.logic.within(k, {.hi = period - 1}), Unknowns::Keep, result);
     for (const Formula exit : otherExits) {
       Union leaving = toUnion(cut(searched, exit, Unknowns::Drop, result));
-      std::ranges::stable_partition(leaving, [&](const Piece &piece) { return !hasQuotient(piece); });
+      std::ranges::partition(leaving, [&](const Piece &piece) { return !hasQuotient(piece); });
       std::size_t tidySize = left.size();
       for (const Piece &piece : leaving) {
         Union reached{piece};
@@ -116,21 +122,21 @@ private:
   }
 
   /// Enough of the entry to hold all of it for which `cells` lack the first iteration.
-  Cells missingAtZero(const std::shared_ptr<Cell> &entry, const Cells &cells) {
+  Cells missingAtZero(const Cells &entry, const Cells &cells) {
     constexpr std::size_t mostCells = 8;
     if (cells.size() > mostCells)
-      return {entry};
+      return entry;
     Formula covered;
     for (const std::shared_ptr<Cell> &cell : cells) {
       Formula here = Formula::constant(true);
       for (const rows::Bound &bound : cell->piece.bounds())
-        if (!entry->piece.plainlyImplies(bound))
+        if (!entry[0]->piece.plainlyImplies(bound))
           here = space.logic.both(
               here, space.logic.within(table.substitute({bound.form}, counter, {}), bound.interval));
       covered = space.logic.either(covered, here);
     }
-    Cells missing = cutter.cut({entry}, !covered, loop).cells;
-    return missing.size() > 1 ? Cells{entry} : missing;
+    Cells missing = cutter.cut(entry, !covered, loop).cells;
+    return missing.size() > 1 ? entry : missing;
   }
 
   Workspace &space;
@@ -151,7 +157,7 @@ Cutter::Cut startedIterations(Workspace &space, Cutter &cutter, LoopId loop, con
   Search search(space, cutter, loop, leaves, period);
   Cutter::Cut result;
   for (const std::shared_ptr<Cell> &entry : entries)
-    search.addStarted(entry, result);
+    search.addStarted({entry}, result);
   return result;
 }
 

@@ -1,7 +1,7 @@
 /// The iterations of a loop that start.
 #pragma once
 
-#include "domains/Cells.h"
+#include "domains/Cutter.h"
 
 namespace polydom::domains {
 

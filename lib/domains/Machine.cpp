@@ -24,19 +24,21 @@ Interval unsignedRange(unsigned bits) {
   return {0, bits == unbounded ? Int::infinity() : Int::powerOfTwo(bits) - 1};
 }
 
+void Machine::makeRoom() {
+  if (causes.size() < logic.size())
+    causes.resize(2 * logic.size() + 32, none);
+}
+
 Formula Machine::blame(Formula hazard, ValueId cause) {
   if (hazard.isFalse() || cause == none)
     return hazard;
-  if (causes.size() < logic.size())
-    causes.resize(2 * logic.size(), none);
-  const auto mark = [&](Formula part) {
-    if (causes[part.index()] == none && !part.isUnknown())
-      causes[part.index()] = cause;
-  };
-  mark(hazard);
+  makeRoom();
+  if (causes[hazard.index()] == none && !hazard.isUnknown())
+    causes[hazard.index()] = cause;
   if (logic.isConjunction(!hazard))
-    for (const Formula part : logic.conjuncts(!hazard))
-      mark(!part);
+    for (const Formula part : {!logic.node(hazard).a, !logic.node(hazard).b})
+      if (causes[part.index()] == none && !part.isUnknown())
+        causes[part.index()] = cause;
   return hazard;
 }
 
@@ -52,7 +54,7 @@ ValueId Machine::causeOf(Formula hazard) const {
 Formula Machine::chooseHazard(Formula condition, Formula a, Formula b) {
   const Formula hazard = logic.choose(condition, a, b);
   if (hazard != a && hazard != b && hazard != condition && hazard != !condition) {
-    causes.resize(std::max(causes.size(), logic.size()), none);
+    makeRoom();
     causes[hazard.index()] = causeOf(a) != none ? causeOf(a) : causeOf(b);
   }
   return hazard;
@@ -83,7 +85,10 @@ void Machine::wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause)
 }
 
 Symbolic Machine::sum(const Symbolic &a, const Symbolic &b, Int factor) {
-  return {arithmetic.add(a.value, b.value, factor), a.range + (factor == 1 ? b.range : b.range * factor)};
+  return {arithmetic.add(a.value, b.value, factor),
+          a.range + (factor == 1    ? b.range
+                     : factor == -1 ? Interval{-b.range.hi, -b.range.lo}
+                                    : b.range * factor)};
 }
 
 Symbolic Machine::select(Formula condition, const Symbolic &a, const Symbolic &b) {
@@ -154,13 +159,16 @@ Formula Machine::compare(Predicate predicate, const Symbolic &a, const Symbolic 
   }
 }
 
-Symbolic Machine::reduce(const Symbolic &a, unsigned bits, Int least) {
-  if (bits == unbounded)
-    return a;
-  const Int modulus = Int::powerOfTwo(bits);
-  const Interval window{least, least + modulus - 1};
-  if (window.contains(a.range))
-    return a;
+Formula Machine::truth(const Symbolic &a) {
+  const Tree *tree = a.value.tree;
+  if (tree != nullptr && tree->kind == Tree::Kind::Choice && tree->a == Piecewise::constant(-1) &&
+      tree->b == Piecewise::constant(0))
+    return tree->condition;
+  return arithmetic.within(asSigned(a, 1).value, {.hi = -1});
+}
+
+Symbolic Machine::reduce(const Symbolic &a, const Interval &window) {
+  const Int least = window.lo, modulus = window.hi - least + 1;
   const Int lap = floorDiv(a.range.lo - least, modulus);
   if (lap.isFinite() && lap == floorDiv(a.range.hi - least, modulus)) {
     const Symbolic shifted = sum(a, symbolicConstant(-lap * modulus));

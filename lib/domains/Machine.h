@@ -4,6 +4,8 @@
 #include "domains/Recurrence.h"
 #include "domains/Workspace.h"
 
+#include <map>
+
 namespace polydom::domains {
 
 /// An SSA value in terms of symbols and counters. `value` and `range` speak only where neither `poison` nor
@@ -23,7 +25,9 @@ rows::Interval unsignedRange(unsigned bits);
 
 class Machine {
 public:
-  explicit Machine(Workspace &space) : space(space), logic(space.logic), arithmetic(space.arithmetic) {}
+  explicit Machine(Workspace &space)
+      : space(space), logic(space.logic), arithmetic(space.arithmetic), expected(&space.memory),
+        causes(&space.memory) {}
 
   Workspace &workspace() const { return space; }
 
@@ -34,10 +38,16 @@ public:
   Symbolic progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence, bool exact);
 
   /// The same value, in the range of the type read as signed or as unsigned.
-  Symbolic asSigned(const Symbolic &a, unsigned bits) { return reduce(a, bits, typeRange(bits).lo); }
-  Symbolic asUnsigned(const Symbolic &a, unsigned bits) { return reduce(a, bits, 0); }
+  Symbolic asSigned(const Symbolic &a, unsigned bits) {
+    const rows::Interval type = typeRange(bits);
+    return type.contains(a.range) ? a : reduce(a, type);
+  }
+  Symbolic asUnsigned(const Symbolic &a, unsigned bits) {
+    const rows::Interval type = unsignedRange(bits);
+    return bits == unbounded || type.contains(a.range) ? a : reduce(a, type);
+  }
   /// Whether an i1 is true.
-  Formula truth(const Symbolic &a) { return arithmetic.within(asSigned(a, 1).value, {.hi = -1}); }
+  Formula truth(const Symbolic &a);
   Formula compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits);
   /// Whether the value, as it stands, lies outside the interval.
   Formula outside(const Symbolic &a, const rows::Interval &interval);
@@ -56,17 +66,18 @@ public:
   ValueId causeOf(Formula hazard) const;
 
 private:
-  Symbolic reduce(const Symbolic &a, unsigned bits, rows::Int least);
+  Symbolic reduce(const Symbolic &a, const rows::Interval &window);
   Piecewise reduceLeaf(const rows::Affine &leaf, const rows::Interval &range, rows::Int least,
                        rows::Int modulus);
   rows::Interval expectedRange(const rows::Affine &leaf) const;
+  void makeRoom();
   Formula chooseHazard(Formula condition, Formula a, Formula b);
 
   Workspace &space;
   Logic &logic;
   Arithmetic &arithmetic;
-  std::unordered_map<LoopId, rows::Int> expected;
-  std::vector<ValueId> causes; ///< By Formula::index().
+  std::pmr::map<LoopId, rows::Int> expected;
+  std::pmr::vector<ValueId> causes; ///< By Formula::index().
 };
 
 } // namespace polydom::domains

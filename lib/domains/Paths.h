@@ -5,6 +5,7 @@
 #include "domains/Scope.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 namespace polydom::domains {
@@ -37,8 +38,14 @@ std::optional<T> decide(const Scope &scope, BlockId start, std::uint32_t limit, 
     std::uint32_t position;
     std::optional<T> result;
   };
-  std::vector<Stop> stops;
-  std::vector<std::uint32_t> pending{program.position(start)};
+  constexpr std::size_t usualStops = 8;
+  std::array<std::byte, 2 * usualStops * sizeof(Stop)> buffer;
+  std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size());
+  std::pmr::vector<Stop> stops(&memory);
+  std::pmr::vector<std::uint32_t> pending(&memory);
+  stops.reserve(usualStops);
+  pending.reserve(usualStops);
+  pending.push_back(program.position(start));
   const auto visit = [&](BlockId block) {
     pending.push_back(program.position(block));
     std::ranges::push_heap(pending, std::greater());

@@ -34,24 +34,27 @@ public:
     return offset;
   }
 
+  struct Link {
+    ValueId value;
+    Int offset;
+  };
+  std::vector<Link> links;
   Recurrence found;
 
 private:
   std::optional<Int> of(ValueId id) {
     if (id == phi)
       return 0;
-    if (const auto known = std::ranges::find(found.chain, id); known != found.chain.end())
-      return offsets[known - found.chain.begin()];
+    if (const auto known = std::ranges::find(links, id, &Link::value); known != links.end())
+      return known->offset;
     const Value &value = program.value(id);
     const unsigned bits = program.value(phi).bits;
     const bool keepsBits = value.bits == unbounded || (bits != unbounded && value.bits >= bits);
     if (value.block == none || !program.contains(loop, value.block) || !keepsBits || ++visited > maxChain)
       return std::nullopt;
     const std::optional<Int> offset = through(value);
-    if (offset) {
-      found.chain.push_back(id);
-      offsets.push_back(*offset);
-    }
+    if (offset)
+      links.push_back({id, *offset});
     return offset;
   }
 
@@ -95,7 +98,6 @@ private:
   ValueId phi;
   LoopId loop;
   const std::function<std::optional<Int>(ValueId)> &constantOf;
-  std::vector<Int> offsets;
   unsigned visited = 0;
 };
 
@@ -110,18 +112,18 @@ std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
     return std::nullopt;
   Recurrence &found = offsets.found;
   found.step = *step;
-  if (found.chain.size() == 1 && *step != 0) {
-    const Value &only = program.value(found.chain[0]);
-    if (only.op == Op::Add || only.op == Op::Sub) {
-      found.increment = found.chain[0];
-      found.chain.clear();
-      if (only.flags.nuw && bits != unbounded) {
-        const Int modulus = Int::powerOfTwo(bits);
-        found.unsignedStep = only.op == Op::Add ? mod(*step, modulus) : -mod(-*step, modulus);
-      }
+  const Value &first = program.value(offsets.links.empty() ? phi : offsets.links[0].value);
+  if (offsets.links.size() == 1 && *step != 0 && (first.op == Op::Add || first.op == Op::Sub)) {
+    found.increment = offsets.links[0].value;
+    if (first.flags.nuw && bits != unbounded) {
+      const Int modulus = Int::powerOfTwo(bits);
+      found.unsignedStep =
+          *step + (first.op == Op::Add ? (*step < 0 ? modulus : 0) : (*step > 0 ? -modulus : 0));
     }
+  } else {
+    std::ranges::transform(offsets.links, std::back_inserter(found.chain), &Offsets::Link::value);
   }
-  if (!found.neverWraps && bits != unbounded) {
+  if (!found.neverWraps && !typeRange(bits).contains({*step, *step})) {
     const Int least = typeRange(bits).lo;
     found.step = mod(*step - least, Int::powerOfTwo(bits)) + least;
   }

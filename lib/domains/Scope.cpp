@@ -13,8 +13,9 @@ constexpr BlockId noPath = none - 2;
 } // namespace
 
 Scope::Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed,
-             std::span<const ValueId> asked)
-    : whole(program), facts(program.graph().blocks.size()), marks(program.graph().values.size()) {
+             std::span<const ValueId> asked, std::pmr::memory_resource *memory)
+    : whole(program), facts(program.graph().blocks.size(), memory),
+      marks(program.graph().values.size(), memory), pending(memory) {
   Result<std::vector<BlockId>> blocks = region.blocks(program);
   if (!blocks)
     throw Abandoned{blocks.error()};
@@ -38,6 +39,7 @@ Scope::Scope(const Program &program, const Region &region, std::span<const Value
 
 std::vector<LoopId> Scope::loopsAround(BlockId block) const {
   std::vector<LoopId> loops;
+  loops.reserve(loopOf(block) != none ? whole.loop(loopOf(block)).depth : 0);
   for (LoopId loop = loopOf(block); loop != none; loop = parentOf(loop))
     loops.push_back(loop);
   std::ranges::reverse(loops);
@@ -97,7 +99,6 @@ void Scope::requireAvailable(ValueId id, BlockId block) const {
 }
 
 void Scope::markControl(std::span<const ValueId> asked) {
-  std::vector<ValueId> pending;
   pending.reserve(16);
   const auto mark = [&](ValueId value) {
     if (!marks[value].control)
@@ -136,7 +137,7 @@ bool Scope::isFixed(ValueId root) {
       return true;
     }
   };
-  std::vector<ValueId> pending{root};
+  pending.assign(1, root);
   while (!pending.empty()) {
     const ValueId id = pending.back();
     const Value &value = whole.value(id);

@@ -4,6 +4,8 @@
 
 #include "polydom/program/Region.h"
 
+#include <memory_resource>
+
 namespace polydom::domains {
 
 class Scope {
@@ -11,7 +13,8 @@ public:
   /// Throws Abandoned if the region is malformed. The values `assumedFixed` count as defined before it, and
   /// those `asked` as tested by a branch.
   Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed = {},
-        std::span<const ValueId> asked = {});
+        std::span<const ValueId> asked = {},
+        std::pmr::memory_resource *memory = std::pmr::get_default_resource());
   /// No block at all, so that every value counts as defined before the region.
   explicit Scope(const Program &program)
       : whole(program), facts(program.graph().blocks.size()), marks(program.graph().values.size()) {}
@@ -74,8 +77,9 @@ private:
 
   const Program &whole;
   std::vector<BlockId> members;
-  std::vector<BlockFacts> facts;
-  std::vector<ValueMarks> marks;
+  std::pmr::vector<BlockFacts> facts;
+  std::pmr::vector<ValueMarks> marks;
+  std::pmr::vector<ValueId> pending;
 };
 
 } // namespace polydom::domains

@@ -2,25 +2,18 @@
 
 namespace polydom::domains {
 
-using rows::Int;
-
-rows::Interval typeRange(unsigned bits) {
-  if (bits == unbounded)
-    return {};
-  const Int half = Int::powerOfTwo(bits - 1);
-  return {-half, half - 1};
-}
-
-Symbols::Symbols(const Program &program, rows::Table &table)
-    : program(program), table(table), byValue(program.graph().values.size(), none),
-      byLoop(program.loops().size(), none) {
+Symbols::Symbols(const Program &program, rows::Table &table, std::pmr::memory_resource &memory)
+    : program(program), table(table), byValue(program.graph().values.size(), none, &memory),
+      byLoop(program.loops().size(), none, &memory), owners(&memory), named(&memory) {
   owners.reserve(16);
+  named.reserve(8);
 }
 
 rows::Var Symbols::add(const rows::Interval &range, Owner owner) {
   const rows::Var var = table.addVariable(range);
-  owners.resize(var + 1);
-  owners[var] = owner;
+  while (owners.size() < var)
+    owners.emplace_back();
+  owners.push_back(owner);
   return var;
 }
 

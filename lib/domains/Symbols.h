@@ -8,11 +8,16 @@
 namespace polydom::domains {
 
 /// The signed values of a width; everything, for `unbounded`.
-rows::Interval typeRange(unsigned bits);
+inline rows::Interval typeRange(unsigned bits) {
+  if (bits == unbounded)
+    return {};
+  const rows::Int half = rows::Int::powerOfTwo(bits - 1);
+  return {-half, half - 1};
+}
 
 class Symbols {
 public:
-  Symbols(const Program &program, rows::Table &table);
+  Symbols(const Program &program, rows::Table &table, std::pmr::memory_resource &memory);
 
   /// The variable for a value's signed reading, within the range of its type.
   rows::Var of(ValueId value);
@@ -48,9 +53,9 @@ private:
 
   const Program &program;
   rows::Table &table;
-  std::vector<rows::Var> byValue, byLoop;
-  std::vector<Owner> owners;
-  std::vector<ValueId> named;
+  std::pmr::vector<rows::Var> byValue, byLoop;
+  std::pmr::vector<Owner> owners;
+  std::pmr::vector<ValueId> named;
   rows::Var spare = none;
 };
 

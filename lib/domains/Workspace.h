@@ -3,12 +3,14 @@
 
 #include "domains/Piecewise.h"
 
+#include <array>
+
 namespace polydom::domains {
 
 /// Any work in it may throw Abandoned. The program must outlive it.
 struct Workspace {
   Workspace(const Program &program, const Context &context)
-      : program(program), budget(context), table(budget), symbols(program, table),
+      : program(program), budget(context), table(budget), symbols(program, table, memory),
         logic(table, symbols, memory), arithmetic(table, logic, memory) {}
 
   rows::Affine counter(LoopId loop) { return table.variable(symbols.counter(loop)); }
@@ -16,7 +18,9 @@ struct Workspace {
   const Program &program;
   Budget budget;
   rows::Table table;
-  std::pmr::monotonic_buffer_resource memory{4096};
+  /// For what lasts as long as the question. A small region needs no more than the first block.
+  std::array<std::byte, 16384> firstBlock;
+  std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};
   Symbols symbols;
   Logic logic;
   Arithmetic arithmetic;

@@ -11,8 +11,12 @@ namespace {
 /// The blocks that the region's entry reaches by forward edges, in order. The queue yields them by position,
 /// so the work is in proportion to the region.
 Result<std::vector<BlockId>> collect(const Program &program, const Region &region) {
+  constexpr std::size_t usualSize = 16;
   std::vector<BlockId> blocks;
-  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> pending;
+  std::vector<std::uint32_t> room;
+  blocks.reserve(usualSize);
+  room.reserve(usualSize);
+  std::priority_queue pending(std::greater<>(), std::move(room));
   pending.push(program.position(region.entry));
   bool leaves = region.exit == none;
   while (!pending.empty()) {
@@ -37,7 +41,11 @@ Result<std::vector<BlockId>> collect(const Program &program, const Region &regio
 std::optional<Error> checkShape(const Program &program, const Region &region,
                                 std::span<const BlockId> blocks) {
   const auto describe = [&](BlockId block) { return describeBlock(program.graph(), block); };
+  const std::uint32_t first = program.position(region.entry);
+  const bool adjacent = program.position(blocks.back()) - first + 1 == blocks.size();
   const auto countBefore = [&](std::uint32_t position) {
+    if (adjacent)
+      return std::clamp<std::uint32_t>(position, first, first + blocks.size()) - first;
     return static_cast<std::uint32_t>(
         std::partition_point(blocks.begin(), blocks.end(),
                              [&](BlockId block) { return program.position(block) < position; }) -

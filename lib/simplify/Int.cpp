@@ -96,9 +96,7 @@ Int::Int(const Integer &value) {
   high = sgn(value) < 0 ? negativeTag : positiveTag;
 }
 
-Int Int::powerOfTwo(unsigned exponent) {
-  return exponent < 120 ? ofWide(Wide{1} << exponent) : Int(Integer(Integer(1) << exponent));
-}
+Int Int::bigPowerOfTwo(unsigned exponent) { return Int(Integer(Integer(1) << exponent)); }
 
 Integer Int::toInteger() const { return Integer(Big(*this).get()); }
 

@@ -16,7 +16,9 @@ public:
   Int() = default;
   Int(std::int64_t value) : low(static_cast<std::uint64_t>(value)), high(value >> 63) {}
   explicit Int(const Integer &value);
-  static Int powerOfTwo(unsigned exponent);
+  static Int powerOfTwo(unsigned exponent) {
+    return exponent < 120 ? ofWide(Wide{1} << exponent) : bigPowerOfTwo(exponent);
+  }
   static Int infinity() { return {0, infiniteTag}; }
 
   Integer toInteger() const;
@@ -99,6 +101,7 @@ private:
 
   static Int bigSum(Int a, Int b);
   static Int bigDifference(Int a, Int b);
+  static Int bigPowerOfTwo(unsigned exponent);
   static Int wideProduct(Int a, Int b);
   static bool bigLess(Int a, Int b);
 

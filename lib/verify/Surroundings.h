@@ -6,7 +6,7 @@
 /// describe it.
 #pragma once
 
-#include "domains/Cells.h"
+#include "domains/Cutter.h"
 #include "domains/Evaluator.h"
 #include "verify/Facts.h"
 #include "verify/Ranges.h"

@@ -119,6 +119,27 @@ TEST(Domains, ModelWrapsAtEveryWidth) {
   }
 }
 
+TEST(Domains, StayExactAndSmallUnderManyIndependentTests) {
+  ProgramBuilder b("many", 8);
+  Expr all = b.parameter("p0") != 1;
+  ParameterValues values{{"p0", -128}};
+  for (int k = 1; k < 24; ++k) {
+    const Expr p = b.parameter("p" + std::to_string(k));
+    all = all && (k % 2 == 0 ? p != 1 : p < 0 || p > 5);
+    values["p" + std::to_string(k)] = k % 3 == 0 ? -128 : 127;
+  }
+  const Conditional test = b.conditional(b.block("entry"), "if", all);
+  const BlockDomain then = *buildDomains(b.finish())->find(test.then);
+  EXPECT_TRUE(then.exact);
+  EXPECT_EQ(then.domain.disjuncts(), 1U);
+  for (int number = -1; number <= 6; ++number)
+    for (const char *name : {"p21", "p22"}) {
+      ParameterValues changed = values;
+      changed[name] = number;
+      EXPECT_EQ(*then.domain.contains(changed), name[2] == '1' ? number < 0 || number > 5 : number != 1);
+    }
+}
+
 TEST(Domains, UseKnownFacts) {
   ProgramBuilder b;
   const CountedLoop i =

@@ -1,0 +1,44 @@
+/// Cuts cells by formulas.
+#pragma once
+
+#include "domains/Cells.h"
+#include "domains/Scope.h"
+#include "domains/Workspace.h"
+
+#include <functional>
+
+namespace polydom::domains {
+
+/// What to do with the points at which a formula is unknown.
+enum class Unknowns : std::uint8_t { Keep, Drop };
+
+class Cutter {
+public:
+  /// The last iteration of a loop, over its counter and those around it; null if it is not known exactly.
+  using LastIteration = std::function<const rows::Union *(LoopId)>;
+  Cutter(Workspace &space, const Scope &scope, LastIteration last)
+      : space(space), scope(scope), last(std::move(last)), solving(&space.memory) {
+    solving.reserve(16);
+  }
+
+  struct Cut {
+    Cells cells;
+    bool exact = true; ///< The formula was known at every point.
+  };
+  /// The points of `cells` at which the formula holds. They are instances in `level`, and the counters of the
+  /// region's loops that are not around it stand for last iterations.
+  Cut cut(const Cells &cells, Formula formula, LoopId level, Unknowns unknowns = Unknowns::Keep);
+
+  rows::Solver &solver(const std::shared_ptr<Cell> &cell);
+
+private:
+  friend class Cutting;
+  Workspace &space;
+  const Scope &scope;
+  LastIteration last;
+  /// The cells that hold a solver. The oldest ones lose it, which bounds the memory.
+  std::pmr::vector<std::shared_ptr<Cell>> solving;
+  std::size_t oldest = 0;
+};
+
+} // namespace polydom::domains

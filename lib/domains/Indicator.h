@@ -1,0 +1,12 @@
+/// A condition on bounded symbols as one constraint, by way of quotients. Twenty tests `x != 1` on different
+/// values are a million convex pieces, but one piece of twenty such constraints.
+#pragma once
+
+#include "domains/Workspace.h"
+
+namespace polydom::domains {
+
+/// Nothing if the formula is deep or unknown, or speaks of a counter or of an unbounded value.
+std::optional<rows::Bound> asSingleBound(Workspace &space, Formula formula);
+
+} // namespace polydom::domains
