@@ -77,9 +77,9 @@ bool Observable::isChosen(ValueId id) const {
 }
 
 Replayer::Replayer(const Subject &subject, rows::Table &table)
-    : subject(subject), observed(subject), interpreter(observed.program),
-      monitor(subject, table, observed.sources), chosenIn(observed.program.graph().blocks.size()),
-      accessesIn(chosenIn.size()), mayStop(chosenIn.size()), isError(chosenIn.size()) {
+    : observed(subject), interpreter(observed.program), monitor(subject, table, observed.sources),
+      chosenIn(observed.program.graph().blocks.size()), accessesIn(chosenIn.size()), mayStop(chosenIn.size()),
+      isError(chosenIn.size()) {
   const Program &program = observed.program;
   std::vector<BlockId> ends;
   for (const BlockId block : program.order()) {

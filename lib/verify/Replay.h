@@ -65,7 +65,6 @@ private:
   /// The index of the successor that is nearest to where the run should go.
   std::size_t steer(BlockId block) const;
 
-  const Subject &subject;
   const Observable observed;
   Interpreter interpreter;
   Monitor monitor;
