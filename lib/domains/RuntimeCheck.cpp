@@ -230,7 +230,6 @@ public:
       for (const Bound &bound : piece.bounds())
         Arithmetic(table, bound.form).addOutside(bound.interval, clause);
     }
-    std::ranges::stable_sort(check.clauses, {}, &std::vector<Comparison>::size);
     return check;
   }
 

@@ -5,6 +5,7 @@
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 namespace polydom {
 namespace {
@@ -100,7 +101,7 @@ Formulas::Formula Formulas::both(Formula a, const Formula &b) {
     for (const Conjunction &right : b) {
       const bool last = &right == &b.back();
       spend(1 + right.size() + (last ? 0 : left.size()));
-      Conjunction joined = last ? std::move(left) : left;
+      Conjunction joined = last ? std::exchange(left, {}) : left;
       if (std::ranges::all_of(right, [&](const Row &row) { return add(joined, row); }))
         result.push_back(std::move(joined));
     }

@@ -9,6 +9,8 @@
 
 #include "polydom/domains/Domains.h"
 
+#include <algorithm>
+
 namespace polydom {
 
 struct RuntimeCheckOptions {
@@ -59,7 +61,7 @@ struct RuntimeCheck {
   bool tight = true; ///< It rejects nothing but the exclusions that it was built from.
 
   bool alwaysPasses() const { return clauses.empty(); }
-  bool neverPasses() const { return !clauses.empty() && clauses.front().empty(); }
+  bool neverPasses() const { return std::ranges::any_of(clauses, std::ranges::empty); }
   /// Whether the parameter with this index must be available where the check runs.
   bool reads(std::size_t parameter) const;
 
