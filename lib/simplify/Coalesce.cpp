@@ -142,8 +142,8 @@ void coalesce(Table &table, Union &set, Effort effort, const Piece &context) {
     return;
   std::size_t kept = 0;
   for (Piece &piece : set)
-    if (reduce(table, piece, context))
-      std::swap(set[kept++], piece);
+    if (reduce(table, piece, context) && &set[kept++] != &piece)
+      set[kept - 1] = std::move(piece);
   set.resize(kept);
   coalescer.run(Effort::Full);
 }

@@ -74,9 +74,9 @@ public:
         const Int theirs = parallel == nullptr ? Int::infinity()
                            : sign > 0          ? parallel->interval.hi
                                                : -parallel->interval.lo;
-        if (theirs.isFinite()
-                ? theirs <= end.limit
-                : other.outline.escapes(end.form, sign, end.limit) == 0 && other.solver.implies(end.holds()))
+        if (theirs.isFinite() ? theirs <= end.limit
+                              : other.outline.escapes(end.form, sign, end.limit) == 0 &&
+                                    other.solver.soonImplies(end.holds()))
           keep(end.holds());
         else if (isBent(rays, end.rising()))
           return false;
@@ -108,9 +108,11 @@ public:
   /// hyperplane until they hold on both: { i = 0, j = 0 } and { i = 1, j = 1 } give j <= i and j >= i.
   /// True if the envelope gained an end.
   bool wrap(const Operand &body, const Ends &bodyCuts, const Operand &flat, const Ends &flatCuts) {
+    if (!hasEquality(flat.piece))
+      return false;
     const auto ridge = std::ranges::find_if(bodyCuts, [&](const End &cut) {
       const Int beyond = (cut.limit + 1) * cut.sign;
-      return hasEquality(flat.piece) && flat.solver.implies(boundOn(cut.form, {beyond, beyond}));
+      return !cut.form->hasQuotients && flat.solver.soonImplies(boundOn(cut.form, {beyond, beyond}));
     });
     if (ridge == bodyCuts.end())
       return false;
@@ -118,13 +120,13 @@ public:
     const Int steepest = std::max(largestCoefficient(body.piece), largestCoefficient(flat.piece));
     bool gained = false;
     const auto tilt = [&](const End &cut, Solver &other, const Affine &lever) {
-      if (cut.form == ridge->form)
+      if (cut.form == ridge->form || cut.form->hasQuotients)
         return;
       const Int slope = (other.range(cut.form) * cut.sign).hi - cut.limit;
       if (abs(slope) > steepest)
         return;
       const Bound tilted = table.bound(table.add(cut.excess(table), lever, -slope), {.hi = 0});
-      if (tilted.form != nullptr && body.solver.implies(tilted) && flat.solver.implies(tilted)) {
+      if (tilted.form != nullptr && body.solver.soonImplies(tilted) && flat.solver.soonImplies(tilted)) {
         keep(tilted);
         gained = true;
       }

@@ -106,7 +106,7 @@ private:
       for (const Bound &bound : part.bounds())
         known |= bound.form->mask;
     for (std::size_t i = piece.bounds().size(); i-- > 0;)
-      if (const Bound bound = piece.bounds()[i]; (bound.form->mask & known) != 0)
+      if (const Bound bound = piece.bounds()[i]; (bound.form->mask & ~known) == 0)
         loosen(piece, bound, [&] { return isSubset(table, intersect(table, {gained}, context), set); });
   }
 
@@ -126,7 +126,10 @@ void minimize(Table &table, Union &set, const Union &context) {
     });
   if (set.empty())
     return;
-  coalesce(table, set, Effort::Full, plainHull(context));
+  if (context.size() == 1)
+    coalesce(table, set, Effort::Full, context.front());
+  else
+    coalesce(table, set, Effort::Full, plainHull(context));
   if (set.size() + context.size() > 2 && set.size() <= mostToWiden && Widener(table, set, context).run())
     coalesce(table, set, Effort::Plain);
 }

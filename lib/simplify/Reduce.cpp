@@ -120,8 +120,12 @@ private:
 };
 
 bool reduceBounds(Table &table, Piece &piece, const Piece &context, bool equalities) {
-  Piece within;
   const bool alone = context.bounds().empty();
+  // A normal bound holds on part of its form's range, and fails on another.
+  if (alone && piece.bounds().size() == 1 && !piece.bounds()[0].form->hasQuotients &&
+      !piece.bounds()[0].interval.isPoint())
+    return true;
+  Piece within;
   if (!alone && !(within = context).add(piece))
     return false;
   const Piece &both = alone ? piece : within;

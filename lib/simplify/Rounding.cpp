@@ -1,12 +1,13 @@
 #include "simplify/Rounding.h"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 namespace polydom::rows {
 namespace {
 
-constexpr std::size_t maximumCells = 4096, maximumNewRows = 64;
+constexpr std::size_t maximumWidth = 64, maximumCells = maximumWidth * maximumWidth, maximumNewRows = 64;
 
 class Rounder {
 public:
@@ -136,7 +137,7 @@ private:
   /// coefficient, or if they are the ends of a row as wide as its coefficient.
   Choice assess(std::size_t column) {
     std::size_t lower = 0, upper = 0, both = 0, steepLower = 0, steepUpper = 0, wide = 0;
-    for (std::size_t at = 0; at < intervals.size(); ++at) {
+    for (std::size_t at = 0, count = intervals.size(); at < count; ++at) {
       const Int coefficient = row(at)[column];
       if (coefficient == 0)
         continue;
@@ -158,12 +159,14 @@ private:
   /// Fourier and Motzkin's step, on rows with two ends. Returns the first new row.
   std::size_t project() {
     Choice best;
-    for (std::size_t j = 0; j < width && (best.loses || best.pairs != 0); ++j)
-      best = std::min(best, assess(j));
+    for (std::size_t j = 0; j < width && (best.loses || best.pairs > 1); ++j)
+      if (!gone[j])
+        best = std::min(best, assess(j));
     tooLarge = best.pairs > 2 * maximumNewRows;
     if (tooLarge)
       return 0;
     exact &= !best.loses;
+    gone[best.column] = true;
     const std::size_t count = intervals.size(), column = best.column;
     for (std::size_t first = 0; best.pairs != 0 && first < count; ++first) {
       const Int a = row(first)[column];
@@ -192,6 +195,7 @@ private:
 
   Budget &budget;
   std::size_t width;
+  std::bitset<maximumWidth> gone; ///< The columns that are projected out.
   ShortVector<Int> cells;
   ShortVector<Interval> intervals;
   bool exact = true; ///< Each integer point of the shadow is the image of one.

@@ -5,6 +5,23 @@
 #include <utility>
 
 namespace polydom::rows {
+namespace {
+
+void addMultiple(Int *target, Int factor, std::span<const Int> source) {
+  const auto each = [&](const auto &add) {
+    for (std::size_t j = 0; j < source.size(); ++j)
+      if (source[j] != 0)
+        add(target[j], source[j]);
+  };
+  if (factor == 1)
+    each([](Int &sum, Int term) { sum += term; });
+  else if (factor == -1)
+    each([](Int &sum, Int term) { sum -= term; });
+  else
+    each([&](Int &sum, Int term) { sum += factor * term; });
+}
+
+} // namespace
 
 Points Simplex::solve(const System &system) {
   budget = &system.table->budget();
@@ -90,7 +107,8 @@ void Simplex::addToGoal(Slot slot, Int factor) {
     factor *= goal[Denominator];
   if (!state.basic) {
     goal[Coefficients + state.place] += factor;
-    goal[Value] += factor * state.value;
+    if (state.value != 0)
+      goal[Value] += factor * state.value;
     return;
   }
   budget->spend(width);
@@ -98,10 +116,9 @@ void Simplex::addToGoal(Slot slot, Int factor) {
   if (source[Denominator] != 1)
     for (std::size_t j = 0; j < width + Coefficients; ++j)
       goal[j] *= source[Denominator];
-  for (std::size_t j = Value; j < width + Coefficients; ++j)
-    if (source[j] != 0)
-      goal[j] += factor * source[j];
-  normalize(goal);
+  addMultiple(goal + Value, factor, {source + Value, width + 1});
+  if (goal[Denominator] != 1)
+    normalize(goal);
 }
 
 /// Returns the range of the terms whose variables are no columns.
@@ -240,10 +257,9 @@ void Simplex::pivot(std::size_t at, std::size_t column, Int value) {
       for (std::size_t j = 0; j < length; ++j)
         if (cell[j] != 0)
           cell[j] *= source[Denominator];
-    for (std::size_t j = Value; j < length; ++j)
-      if (source[j] != 0)
-        cell[j] += factor * source[j];
-    normalize(cell);
+    addMultiple(cell + Value, factor, {source + Value, width + 1});
+    if (cell[Denominator] != 1)
+      normalize(cell);
   }
   std::swap(owners[column], owners[width + at]);
   std::swap(entering.place, leaving.place);

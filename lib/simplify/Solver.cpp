@@ -128,19 +128,21 @@ std::optional<Int> Solver::fixedValue(const Form *form) {
 }
 
 /// For an interval that the rough range neither misses nor lies in.
-bool Solver::meets(const Form *form, const Interval &interval) {
+bool Solver::meets(const Form *form, const Interval &interval, bool project) {
   if (system->rows.empty() && form->isUnit)
     return true;
   if (knowsQuotientsOf(form)) {
     if (solve() == Points::None)
       return false;
     const Points found = simplex.reach(*system, form, interval);
-    if (found != Points::Unknown)
-      return found == Points::Some;
+    if (found != Points::Unknown || !project)
+      return found != Points::None;
   }
   Piece both = *piece;
   if (!both.add(boundOn(form, interval)))
     return false;
+  if (!project)
+    return Simplex().solve(System(*table, both)) != Points::None;
   return knowsQuotientsOf(form) ? pointsByRounding(System(*table, both)) != Points::None
                                 : Solver(*table, both).feasible();
 }
@@ -160,10 +162,10 @@ bool Solver::admits(const Bound &bound) {
   const Interval rough = rangeFor(bound);
   if (meet(rough, bound.interval).empty())
     return false;
-  return bound.interval.contains(rough) ? feasible() : meets(bound.form, bound.interval);
+  return bound.interval.contains(rough) ? feasible() : meets(bound.form, bound.interval, true);
 }
 
-bool Solver::implies(const Bound &bound) {
+bool Solver::implies(const Bound &bound, bool project) {
   if (bound.form == nullptr)
     return bound.isTrue() || !feasible();
   if (piece->plainlyImplies(bound))
@@ -172,8 +174,8 @@ bool Solver::implies(const Bound &bound) {
   if ((lo.isFinite() && escapes(bound.form, -1, lo)) || (hi.isFinite() && escapes(bound.form, 1, hi)))
     return !feasible();
   const Interval rough = rangeFor(bound);
-  return rough.empty() || ((lo <= rough.lo || !meets(bound.form, {.hi = lo - 1})) &&
-                           (rough.hi <= hi || !meets(bound.form, {.lo = hi + 1})));
+  return rough.empty() || ((lo <= rough.lo || !meets(bound.form, {.hi = lo - 1}, project)) &&
+                           (rough.hi <= hi || !meets(bound.form, {.lo = hi + 1}, project)));
 }
 
 } // namespace polydom::rows

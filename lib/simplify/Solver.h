@@ -23,7 +23,9 @@ public:
   /// False only if no integer point of the piece satisfies the bound.
   bool admits(const Bound &bound);
   /// True only if every integer point of the piece satisfies the bound.
-  bool implies(const Bound &bound);
+  bool implies(const Bound &bound) { return implies(bound, true); }
+  /// The same without projection, which is most of the cost of a "no" where there are quotients.
+  bool soonImplies(const Bound &bound) { return implies(bound, false); }
   /// Holds every value of the form on the piece. Uses only parallel rows and the bounds of the variables.
   Interval roughRange(const Form *form);
   /// Holds every value of the form on the piece, and is tight over the rationals.
@@ -40,7 +42,8 @@ private:
   bool knowsQuotientsOf(const Form *form);
   Interval knownRange(const Form *form);
   Interval rangeFor(const Bound &bound);
-  bool meets(const Form *form, const Interval &interval);
+  bool implies(const Bound &bound, bool project);
+  bool meets(const Form *form, const Interval &interval, bool project);
 
   Table *table;
   const Piece *piece;
