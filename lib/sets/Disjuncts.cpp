@@ -73,10 +73,11 @@ private:
     if (!matrix)
       abandonOnIslError(ctx);
     const int rows = isl_mat_rows(matrix.get()), columns = static_cast<int>(firstLocal + target.locals);
+    mpz_ptr cell = number.get_mpz_t();
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column) {
-        isl_mat_get_element(matrix.get(), row, column, number.get_mpz_t());
-        if (sgn(number) != 0)
+        isl_mat_get_element(matrix.get(), row, column, cell);
+        if (mpz_sgn(cell) != 0)
           addNumber(column);
       }
       endRow(kind);

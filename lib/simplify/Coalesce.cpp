@@ -110,12 +110,12 @@ private:
   void tryPair(Item &a, Item &b, Effort effort) {
     table.budget().spend(a.piece->bounds().size());
     Merger merger = mergePlainly(*a.piece, *b.piece, merged);
-    if (merger == Merger::None && effort == Effort::Full)
-      merger = merge(table, operand(a), operand(b), context, merged);
+    if (merger == Merger::None && effort != Effort::Plain)
+      merger = merge(table, operand(a), operand(b), context, effort, merged);
     if (merger == Merger::First || merger == Merger::New)
       b.piece = nullptr;
     if (merger == Merger::Second ||
-        (merger == Merger::New && effort == Effort::Full && !reduce(table, merged, context))) {
+        (merger == Merger::New && effort != Effort::Plain && !reduce(table, merged, context))) {
       a.piece = nullptr;
     } else if (merger == Merger::New) {
       std::swap(*a.piece, merged);
@@ -145,7 +145,7 @@ void coalesce(Table &table, Union &set, Effort effort, const Piece &context) {
     if (reduce(table, piece, context) && &set[kept++] != &piece)
       set[kept - 1] = std::move(piece);
   set.resize(kept);
-  coalescer.run(Effort::Full);
+  coalescer.run(effort);
 }
 
 } // namespace polydom::rows

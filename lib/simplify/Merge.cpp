@@ -55,7 +55,8 @@ bool isPlainlyBent(const Piece &piece, Directions rays, const Outline &other) {
 
 class Envelope {
 public:
-  Envelope(Table &table, const Piece &context) : table(table), context(context) {}
+  Envelope(Table &table, const Piece &context, bool utmost)
+      : table(table), context(context), utmost(utmost) {}
 
   /// Sorts the ends of `piece` into the envelope and `cuts`. False if a cut shows the union to be bent.
   bool classify(const Piece &piece, Directions rays, const Operand &other, Ends &cuts) {
@@ -74,9 +75,9 @@ public:
         const Int theirs = parallel == nullptr ? Int::infinity()
                            : sign > 0          ? parallel->interval.hi
                                                : -parallel->interval.lo;
-        if (theirs.isFinite() ? theirs <= end.limit
-                              : other.outline.escapes(end.form, sign, end.limit) == 0 &&
-                                    other.solver.soonImplies(end.holds()))
+        if (theirs.isFinite()
+                ? theirs <= end.limit
+                : other.outline.escapes(end.form, sign, end.limit) == 0 && holdsOn(other, end.holds()))
           keep(end.holds());
         else if (isBent(rays, end.rising()))
           return false;
@@ -112,7 +113,7 @@ public:
       return false;
     const auto ridge = std::ranges::find_if(bodyCuts, [&](const End &cut) {
       const Int beyond = (cut.limit + 1) * cut.sign;
-      return !cut.form->hasQuotients && flat.solver.soonImplies(boundOn(cut.form, {beyond, beyond}));
+      return (utmost || !cut.form->hasQuotients) && holdsOn(flat, boundOn(cut.form, {beyond, beyond}));
     });
     if (ridge == bodyCuts.end())
       return false;
@@ -120,13 +121,13 @@ public:
     const Int steepest = std::max(largestCoefficient(body.piece), largestCoefficient(flat.piece));
     bool gained = false;
     const auto tilt = [&](const End &cut, Solver &other, const Affine &lever) {
-      if (cut.form == ridge->form || cut.form->hasQuotients)
+      if (cut.form == ridge->form || (!utmost && cut.form->hasQuotients))
         return;
       const Int slope = (other.range(cut.form) * cut.sign).hi - cut.limit;
       if (abs(slope) > steepest)
         return;
       const Bound tilted = table.bound(table.add(cut.excess(table), lever, -slope), {.hi = 0});
-      if (tilted.form != nullptr && body.solver.soonImplies(tilted) && flat.solver.soonImplies(tilted)) {
+      if (tilted.form != nullptr && holdsOn(body, tilted) && holdsOn(flat, tilted)) {
         keep(tilted);
         gained = true;
       }
@@ -149,6 +150,9 @@ public:
   bool empty = false; ///< Then so are both pieces.
 
 private:
+  bool holdsOn(const Operand &operand, const Bound &bound) const {
+    return utmost ? operand.solver.implies(bound) : operand.solver.soonImplies(bound);
+  }
   void keep(const Bound &bound) { empty = empty || !piece.add(bound); }
 
   static bool hasEquality(const Piece &piece) {
@@ -165,6 +169,7 @@ private:
 
   Table &table;
   const Piece &context;
+  bool utmost;
 };
 
 } // namespace
@@ -207,13 +212,14 @@ Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged) {
   return Merger::New;
 }
 
-Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Piece &merged) {
+Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Effort effort,
+             Piece &merged) {
   const Directions aRays = exits(b.piece, a.outline), bRays = exits(a.piece, b.outline);
   if (isPlainlyBent(a.piece, aRays, b.outline) || isPlainlyBent(b.piece, bRays, a.outline))
     return Merger::None;
   if (aRays != 0 && bRays != 0 && a.piece.bounds().size() == 1 && b.piece.bounds().size() == 1)
     return Merger::None; // Two half-spaces that cross.
-  Envelope envelope(table, context);
+  Envelope envelope(table, context, effort == Effort::Utmost);
   Ends aCuts, bCuts;
   if (!envelope.classify(a.piece, aRays, b, aCuts))
     return Merger::None;

@@ -1,6 +1,7 @@
 /// One piece in the place of two.
 #pragma once
 
+#include "simplify/Reduce.h"
 #include "simplify/Solver.h"
 
 namespace polydom::rows {
@@ -25,6 +26,7 @@ struct Operand {
 };
 
 /// Looks for a piece that is the union of the two within the context. The solvers may assume the context.
-Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Piece &merged);
+Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Effort effort,
+             Piece &merged);
 
 } // namespace polydom::rows

@@ -29,6 +29,30 @@ Piece plainHull(const Union &set) {
 
 bool isEquality(const Bound &bound) { return bound.interval.isPoint(); }
 
+bool isHalfSpace(const Piece &piece) {
+  return piece.bounds().size() == 1 &&
+         piece.bounds()[0].interval.lo.isFinite() != piece.bounds()[0].interval.hi.isFinite();
+}
+
+/// Removes the half-spaces, if there are several, and leaves in `rest` the points outside them all. That is
+/// one piece: its redundant bounds are the half-spaces that the others cover, and only within it does the
+/// rest of the set matter. Half-spaces that plainly cover everything stay, for `coalesce` to join.
+bool takeHalfSpaces(Union &set, Piece &rest) {
+  if (std::ranges::count_if(set, isHalfSpace) < 2)
+    return false;
+  for (const Piece &piece : set) {
+    if (!isHalfSpace(piece))
+      continue;
+    const Bound &bound = piece.bounds()[0];
+    if (!rest.add(bound.interval.lo.isFinite() ? below(bound) : above(bound))) {
+      rest = Piece();
+      return false;
+    }
+  }
+  std::erase_if(set, isHalfSpace);
+  return true;
+}
+
 /// Drops the ends beyond which lie only points of other pieces, and points outside the context.
 class Widener {
 public:
@@ -117,6 +141,11 @@ private:
   bool changed = false;
 };
 
+void widen(Table &table, Union &set, const Union &context) {
+  if (set.size() + context.size() > 2 && set.size() <= mostToWiden && Widener(table, set, context).run())
+    coalesce(table, set, Effort::Plain);
+}
+
 } // namespace
 
 void minimize(Table &table, Union &set, const Union &context) {
@@ -126,12 +155,23 @@ void minimize(Table &table, Union &set, const Union &context) {
     });
   if (set.empty())
     return;
+  Piece known = plainHull(context), rest;
+  if (takeHalfSpaces(set, rest) && !(dropRedundant(table, rest, known) && known.add(rest))) {
+    set.assign(1, Piece());
+    return;
+  }
+  coalesce(table, set, Effort::Utmost, known);
   if (context.size() == 1)
-    coalesce(table, set, Effort::Full, context.front());
-  else
-    coalesce(table, set, Effort::Full, plainHull(context));
-  if (set.size() + context.size() > 2 && set.size() <= mostToWiden && Widener(table, set, context).run())
+    widen(table, set, context);
+  const bool mayJoin = std::ranges::any_of(set, [](const Piece &piece) { return piece.bounds().size() < 2; });
+  for (const Bound &bound : rest.bounds())
+    for (const Bound &side : {below(bound), above(bound)})
+      if (Piece half; half.add(side))
+        set.push_back(std::move(half));
+  if (mayJoin && !rest.bounds().empty())
     coalesce(table, set, Effort::Plain);
+  if (context.size() > 1)
+    widen(table, set, context);
 }
 
 } // namespace polydom::rows

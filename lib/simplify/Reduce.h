@@ -12,8 +12,9 @@ namespace polydom::rows {
 [[nodiscard]] bool reduce(Table &table, Piece &piece, const Piece &context = {});
 
 enum class Effort : std::uint8_t {
-  Plain, ///< Only what the rows alone show: repeated, covered and adjacent pieces.
-  Full,  ///< Also redundant bounds, hidden equalities, fixed quotients, and merges that need the simplex.
+  Plain,  ///< Only what the rows alone show: repeated, covered and adjacent pieces.
+  Full,   ///< Also redundant bounds, hidden equalities, fixed quotients, and merges that need the simplex.
+  Utmost, ///< Also merges that only rounding shows, or that tilt bounds with quotients.
 };
 
 /// The same set within the context, in no more pieces.

@@ -108,16 +108,17 @@ private:
     return readSet(table, context, parameters, dimensions);
   }
 
-  /// Removes the pieces that are originals, which stand in the same order, and returns their number.
+  /// Removes the pieces that are originals, and returns their number. Most stand in their old order.
   std::size_t takeUnchanged(Union &rows) {
-    auto next = originals.begin();
+    std::size_t next = 0;
     return std::erase_if(rows, [&](const Piece &piece) {
-      const auto same = std::ranges::find(next, originals.end(), piece, &Original::piece);
-      budget.spend(same - next);
-      if (same == originals.end())
-        return false;
-      next = same + 1;
-      return same->kept = true;
+      for (std::size_t tried = 0; tried < originals.size(); ++tried) {
+        budget.spend(1);
+        Original &original = originals[next++ % originals.size()];
+        if (!original.kept && original.piece == piece)
+          return original.kept = true;
+      }
+      return false;
     });
   }
 

@@ -79,6 +79,8 @@ TEST(Simplify, ReachesTheSmallestForm) {
            {"{ [i, j] : 0 <= j <= i <= 9 or 0 <= i < j <= 9 }", "", 1, 4},
            {"[n, m] -> { : n < 0 or (n >= 0 and m < 0) }", "", 2, 2},
            {"[n] -> { [i] : 0 <= i < n or (i = 0 and n <= 0) }", "", 2, 3},
+           {"[n] -> { [i] : n < 0 or i < n - 5 or i < -6 }", "", 2, 2},
+           {"[n] -> { [i] : n < 0 or i < 0 or (n + i >= 0 and n > 7) }", "", 3, 3},
            {"[n] -> { : n mod 2 = 0 or (n + 1) mod 2 = 0 }", "", 1, 0},
            {"[n] -> { [i] : exists k : 0 <= k and 4k <= i < 4k + 4 and i < n }", "", 1, 2},
            {"[n] -> { [i] : i <= floor(n / 2) }", "", 1, 1},
