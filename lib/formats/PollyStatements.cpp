@@ -246,7 +246,12 @@ private:
       const bool agree = !units.empty() && std::ranges::all_of(units, [&](const Unit &unit) {
         return unit.entry == units[0].entry;
       });
-      map.blocks.push_back(agree ? units[0].entry : none);
+      // With -polly-allow-nonaffine-loops, a statement may be a whole loop, and has no dimension for it.
+      const bool boxed = agree && units[0].exit && scope.isHeader(units[0].entry) &&
+                         scope.loopsAround(units[0].entry).size() == dimensions[index] + 1;
+      if (boxed)
+        map.doubt = "the statement " + statements[index].name + " is a whole loop that is not affine";
+      map.blocks.push_back(agree && !boxed ? units[0].entry : none);
       unplaced |= units.empty();
       for (const Unit &unit : units)
         for (const BlockId block : blocksOf(unit))

@@ -137,6 +137,11 @@ std::vector<ScevLoop> collect(llvm::Function &function, const Context &context) 
     // A constant maximum rests on the range of the other count, and so on that count not being poison.
     if (counted.counts.size() > 1 && counted.counts.back().claim.parameters.empty())
       counted.counts.back().claim.parameters = counted.counts.front().claim.parameters;
+    // ScalarEvolution follows the edges behind a call that never returns, and the model does not.
+    for (ScevCount &count : loop->getNumBlocks() == program.loop(id).end - program.loop(id).begin
+                                ? std::span<ScevCount>()
+                                : counted.counts)
+      count.claim = {.program = program, .doubt = "the loop holds a call that never returns"};
     if (!counted.counts.empty())
       found.push_back(std::move(counted));
   }

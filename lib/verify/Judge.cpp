@@ -5,7 +5,7 @@
 namespace polydom::verification {
 namespace {
 
-constexpr std::uint64_t shortRun = 20'000, longRun = 4'000'000;
+constexpr std::uint64_t glance = 200, shortRun = 20'000, longRun = 4'000'000;
 constexpr unsigned seeds = 8;
 
 bool excusesWraps(const Subject &subject) {
@@ -159,7 +159,10 @@ Verification Judge::examine(const Candidate &candidate) {
   const Suspect &suspect = *candidate.suspect;
   Verification result{.reason = suspect.doubt};
   for (unsigned seed = 0; seed < seeds && stepsLeft > shortRun; ++seed) {
-    Trial trial{hintsFor(candidate, seed), seed, shortRun};
+    // A glance shows how the region is entered, which is all that a run that is far too long can show.
+    const bool hopeless = seed == 0 && suspect.kind != Witness::Kind::NeverEnds &&
+                          model.lengthAt(candidate.point) > static_cast<std::int64_t>(longRun);
+    Trial trial{hintsFor(candidate, seed), seed, hopeless ? glance : shortRun};
     const auto replay = [&] {
       Replayed run = replayer.run(trial);
       stepsLeft -= run.execution.steps;
@@ -168,13 +171,15 @@ Verification Judge::examine(const Candidate &candidate) {
     };
     Replayed run = replay();
     if (run.execution.outcome == Outcome::TooLong && seed == 0) {
-      const bool certain = isCertain(candidate, run, trial.hints);
+      bool certain = isCertain(candidate, run, trial.hints);
       // A loop that never ends shows it by coming back to an earlier state, which a narrow counter soon does.
-      trial.maxSteps = std::min(stepsLeft, suspect.kind == Witness::Kind::NeverEnds ? longRun / 8 : longRun);
-      if (suspect.kind == Witness::Kind::NeverEnds || !run.unfinished ||
-          model.lengthAt(candidate.point) <= static_cast<std::int64_t>(longRun))
-        if (Replayed longer = replay(); longer.execution.outcome != Outcome::TooLong || !certain)
+      trial.maxSteps =
+          std::min(stepsLeft, hopeless || suspect.kind == Witness::Kind::NeverEnds ? longRun / 8 : longRun);
+      if (!hopeless || !certain)
+        if (Replayed longer = replay(); longer.execution.outcome != Outcome::TooLong || !certain) {
           run = std::move(longer);
+          certain = run.execution.outcome == Outcome::TooLong && isCertain(candidate, run, trial.hints);
+        }
       if (run.execution.outcome == Outcome::TooLong && certain) {
         if (!run.found) {
           run.found = {suspect.kind, suspect.block, candidate.iteration()};

@@ -30,7 +30,7 @@ Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains:
     if (program.value(id).op == Op::Freeze)
       freezes.push_back(id);
   neverPoison = sourcesOf(program, parameters, [](const Value &value) {
-    return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze;
+    return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && value.op != Op::Load;
   });
   const auto computed = [](const Value &value) { return value.op != Op::Load; };
   frozen = sourcesOf(program, freezes, computed);

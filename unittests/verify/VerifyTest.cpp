@@ -123,6 +123,29 @@ TEST(Verify, RunsWhatTheModelOnlyBounds) {
   }
 }
 
+TEST(Verify, RefutesACountThatForgetsAWrap) {
+  // A byte that steps by 3 meets 100 only in its third time round.
+  ProgramBuilder b("f", 8);
+  b.countedLoop(b.block("entry"), "i", {.bound = 100, .step = 3, .test = Predicate::Ne, .wrap = Wrap::Wraps});
+  const Program program = b.finish();
+  for (const auto &[domain, expected] :
+       {std::pair{"{ [i] : 0 <= i <= 204 }", "proved"}, {"{ [i] : 0 <= i <= 33 }", "missing [34]"}}) {
+    Claim claim = about(program, "i.cond", domain);
+    claim.region = Region::ofLoop(program, 0);
+    claim.countsOnly = true;
+    EXPECT_EQ(summary(claim), expected);
+  }
+}
+
+TEST(Verify, UndefinedBehaviourAfterACallExcusesNothingAndRefutesNothing) {
+  const Program plain = counting(8, Predicate::Ne);
+  Graph graph = plain.graph();
+  const BlockId body = plain.findBlock("i.body");
+  graph.blocks[body].instructions.push_back(static_cast<ValueId>(graph.values.size()));
+  graph.values.push_back({.op = Op::Call, .flags = {.mayNotReturn = true}, .block = body});
+  EXPECT_EQ(summary(about(*Program::create(graph), "i.body", "[n] -> { [i] : 0 <= i < n }")), "unknown");
+}
+
 TEST(Verify, ALimitGivesUnknownAndLeavesTheContextUsable) {
   Context context;
   context.setLimits({.work = 20});
@@ -201,6 +224,49 @@ TEST(Verify, AgreesWithExecutionOnLoopsOfRandomPrograms) {
   EXPECT_GT(tally[Verdict::Proved], 40);
   EXPECT_GT(tally[Verdict::Refuted], 5);
   EXPECT_LT(tally[Verdict::Unknown], 10);
+}
+
+/// Each fact about the surroundings must hold in every execution. So what one execution has shown of the
+/// values at an entry into a region must never be proved impossible.
+TEST(Verify, NeverProvesThatWhatWasSeenCannotHappen) {
+  int refuted = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    std::minstd_rand random(seed + 1);
+    const Program program = generateProgram(seed, {.bits = seed % 2 == 0 ? 5U : 12U, .opaque = true});
+    std::vector<Claim> seen;
+    const auto visit = [&](const Instance &at) {
+      const LoopId loop = program.loopOf(at.block());
+      const bool heads = loop != none && program.loop(loop).header == at.block();
+      if (heads ? at.counters().back() != 0 : program.block(at.block()).terminator != Terminator::Return)
+        return true;
+      Claim claim{program, heads ? Region::ofLoop(program, loop) : Region{at.block()}};
+      std::string names, differs = "false";
+      for (BlockId block = at.block(); (block = program.dominator(block)) != none;)
+        for (const ValueId id : program.block(block).instructions)
+          if (const std::optional<Integer> number = at.value(id);
+              number && program.value(id).bits != unbounded && random() % 3 == 0) {
+            const std::string name =
+                claim.parameters.emplace_back(Parameter{'v' + std::to_string(id), id}).name;
+            names += (names.empty() ? "" : ", ") + name;
+            differs += " or " + name + " != " + number->get_str();
+          }
+      claim.promised = *Set::parse('[' + names + "] -> { : " + differs + " }");
+      seen.push_back(std::move(claim));
+      return true;
+    };
+    const auto small = [&] { return Integer(static_cast<long>(random() % 24) - 8); };
+    const RunOptions options{
+        .maxSteps = 300, .visit = visit, .choose = [&](const Choice &, const Instance &) { return small(); }};
+    if (Interpreter(program).run({small(), small()}, options).outcome != Outcome::Returns || seen.empty())
+      continue;
+    const Claim &claim = seen[random() % seen.size()];
+    Context context;
+    context.setLimits({.work = 20'000'000});
+    const Verdict verdict = verify(claim, {.context = context})->verdict;
+    ASSERT_NE(verdict, Verdict::Proved) << "seed " << seed << ": " << *claim.promised << '\n' << program;
+    refuted += verdict == Verdict::Refuted;
+  }
+  EXPECT_GT(refuted, 60);
 }
 
 TEST(Ranges, HoldEveryValueThatRuns) {
