@@ -1,5 +1,6 @@
 #include "polydom/domains/Assuming.h"
 
+#include "domains/Parameters.h"
 #include "polydom/simplify/Simplify.h"
 #include "sets/Budget.h"
 
@@ -10,18 +11,6 @@ namespace polydom {
 namespace {
 
 enum class Taken : std::uint8_t { ExactOnly, UpperBoundsToo };
-
-Set typeRanges(const Domains &domains, const Context &context) {
-  std::string names, conditions = "true";
-  for (const Parameter &parameter : domains.parameters) {
-    names += (names.empty() ? "" : ", ") + parameter.name;
-    if (parameter.bits != unbounded) {
-      const std::string half = Integer(Integer(1) << (parameter.bits - 1)).get_str();
-      conditions += " and -" + half + " <= " + parameter.name + " < " + half;
-    }
-  }
-  return orAbandon(Set::parse("[" + names + "] -> { : " + conditions + " }", context));
-}
 
 Set valuesFor(const Domains &domains, Reason reason, Taken taken, const Context &context) {
   Set all = orAbandon(Set::parse("{ : false }", context));
@@ -71,7 +60,7 @@ Result<Assuming> Assuming::of(const Program &program, const Domains &domains, co
     }
     const Domains &machine = exact ? *exact : domains;
     Assuming result;
-    result.types = typeRanges(domains, context);
+    result.types = polydom::domains::typeRanges(domains.parameters, context);
     result.mayBeUndefined = upper(machine, Reason::Undefined);
     result.mayNeverEnd = upper(machine, Reason::Infinite);
     result.undefined =

@@ -39,6 +39,18 @@ ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *co
   return list;
 }
 
+Set typeRanges(std::span<const Parameter> parameters, const Context &context) {
+  std::string names, conditions = "true";
+  for (const Parameter &parameter : parameters) {
+    names += (names.empty() ? "" : ", ") + parameter.name;
+    if (parameter.bits != unbounded) {
+      const std::string half = Integer(Integer(1) << (parameter.bits - 1)).get_str();
+      conditions += " and -" + half + " <= " + parameter.name + " < " + half;
+    }
+  }
+  return orAbandon(Set::parse("[" + names + "] -> { : " + conditions + " }", context));
+}
+
 rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known) {
   if (!known)
     return {rows::Piece()};

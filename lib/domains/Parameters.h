@@ -15,6 +15,9 @@ struct ParameterList {
 /// Every integer argument, then the other symbols that decide control flow or occur in `others`.
 ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *const> others = {});
 
+/// The values that the parameters can have.
+Set typeRanges(std::span<const Parameter> parameters, const Context &context);
+
 /// The rows of DomainOptions::known; everything, without it. Throws Abandoned if it does not fit the region.
 rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known);
 

@@ -11,6 +11,8 @@ using Kind = Tree::Kind;
 namespace {
 /// Trees are walked leaf by leaf, and recursively.
 constexpr std::size_t maxLeaves = 2048;
+/// Each sum is stored whole, so a long chain of additions of new terms would take quadratic room.
+constexpr std::size_t maxTerms = 256;
 /// Quotients of quotients, as a hash function makes them, are of no use beyond this depth.
 constexpr unsigned maxNesting = 5;
 
@@ -83,8 +85,10 @@ Piecewise Arithmetic::rebuild(const Tree &tree, Slope slope, const Piecewise &a,
 }
 
 Piecewise Arithmetic::add(const Piecewise &a, const Piecewise &b, Int factor) {
-  if (a.tree == nullptr && b.tree == nullptr)
-    return {table.add(a.leaf, b.leaf, factor)};
+  if (a.tree == nullptr && b.tree == nullptr) {
+    const Affine sum = table.add(a.leaf, b.leaf, factor);
+    return sum.form != nullptr && sum.form->terms.size() > maxTerms ? Piecewise::unknown() : Piecewise{sum};
+  }
   if (factor == 0)
     return a;
   if (a.isUnknown() || b.isUnknown())

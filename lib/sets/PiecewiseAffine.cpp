@@ -9,7 +9,7 @@
 
 namespace polydom {
 
-Result<PiecewiseAffine> PiecewiseAffine::ofGraph(const Set &graph) {
+Result<PiecewiseAffine> PiecewiseAffine::ofGraph(const Set &graph, const std::optional<Set> &known) {
   if (graph.dimensions() == 0)
     return Error{"the graph of a function needs a dimension for its value"};
   return askIsl(graph.context(), [&](const IslQuestion &question) {
@@ -20,8 +20,12 @@ Result<PiecewiseAffine> PiecewiseAffine::ofGraph(const Set &graph) {
     isl_pw_multi_aff *least = isl_map_lexmin_pw_multi_aff(isl_map_copy(map.get()));
     std::shared_ptr<isl_pw_aff> function(isl_pw_multi_aff_get_pw_aff(least, 0), isl_pw_aff_free);
     isl_pw_multi_aff_free(least);
-    const OwnedMap back(isl_map_from_pw_aff(isl_pw_aff_copy(function.get())), isl_map_free);
-    if (!question.answer(isl_map_is_equal(map.get(), back.get())))
+    const auto withinKnown = [&](isl_map *raw) {
+      return OwnedMap(known ? isl_map_intersect_params(raw, operand(question, *known).release()) : raw,
+                      isl_map_free);
+    };
+    const OwnedMap back = withinKnown(isl_map_from_pw_aff(isl_pw_aff_copy(function.get())));
+    if (!question.answer(isl_map_is_equal(withinKnown(isl_map_copy(map.get())).get(), back.get())))
       throw Abandoned{{"the set gives some point more than one value"}};
     return PiecewiseAffine(graph, std::move(function));
   });

@@ -1,5 +1,6 @@
 #include "polydom/verify/AfterLoop.h"
 
+#include "domains/History.h"
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
 #include "verify/Instances.h"
@@ -76,14 +77,15 @@ private:
   Union withoutExit(LoopId loop) {
     const LoopId outer = integers.scope().parentOf(loop);
     const domains::Formula leaves = integers.evaluator().leaves(loop);
+    // Wrapping counters repeat, so an exit that needs projection is looked for in the first periods only.
     const domains::Formula early =
-        space.logic.within(space.counter(loop), {.hi = integers.evaluator().exitPeriod(loop) - 1});
+        space.logic.within(space.counter(loop), {.hi = integers.evaluator().exitPeriod(loop) * 2});
     Union staying = integers.loop(loop).entry.allInstances();
     for (const domains::Formula stays : space.logic.conjuncts(!leaves)) {
+      const domains::Formula taken =
+          early.isTrue() || neverBefore(space, !stays, loop) ? !stays : space.logic.both(early, !stays);
       const domains::Cells exits =
-          integers
-              .cut(domains::toCells(staying), space.logic.both(early, !stays), loop, domains::Unknowns::Drop)
-              .cells;
+          integers.cut(domains::toCells(staying), taken, loop, domains::Unknowns::Drop).cells;
       for (const auto &exit : exits)
         staying = less(std::move(staying),
                        integers.project(rows::intersect(table, staying, {exit->piece}), loop, outer));
@@ -124,6 +126,36 @@ private:
     return entries;
   }
 
+  /// Whether the value is an induction variable of the loop, or its next value.
+  bool isInduction(LoopId loop, ValueId id) const {
+    return std::ranges::any_of(program.block(program.loop(loop).header).instructions,
+                               [&](ValueId phi) {
+                                 const Value &value = program.value(phi);
+                                 return value.op == Op::Phi &&
+                                        (phi == id ||
+                                         std::ranges::find(value.operands, id) != value.operands.end());
+                               }) &&
+           program.value(id).block != none && program.contains(loop, program.value(id).block);
+  }
+
+  /// The entries from which a variable that steers the loop overflows its flags before the loop is left.
+  Union overflowing(LoopId loop, LoopRows &made) {
+    Union entries;
+    for (const Event &event : machine().eventsIn(loop))
+      if (event.reason == Reason::Undefined && event.cause != none &&
+          machine().scope().decidesControl(event.cause) && isInduction(loop, event.cause) &&
+          !isEmpty(table, event.instances)) {
+        const domains::Scope &scope = machine().scope();
+        entries = joined(std::move(entries),
+                         machine().project(event.instances, scope.loopOf(event.block), scope.parentOf(loop)));
+        made.suspects.stays &= event.doubt <= program.loop(loop).begin;
+        if (std::ranges::find(made.check.causes, event.cause) == made.check.causes.end())
+          made.check.causes.push_back(event.cause);
+      }
+    coalesce(table, entries, rows::Effort::Plain);
+    return entries;
+  }
+
   LoopRows examine(LoopId loop) {
     const domains::LoopDomain &domain = integers.loop(loop);
     const BlockId after = integers.scope().joinAfterLoop(loop);
@@ -139,15 +171,20 @@ private:
     Union endless =
         wrapping ? wrapping->unending(loop) : rows::intersect(table, domain.entry.allInstances(), unmodelled);
     std::erase_if(endless, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+    made.suspects = {.loop = loop, .stays = domain.exact && machine().loop(loop).exact && unmodelled.empty()};
     made.gap = joined(staying, endless);
+    Union overflows = less(overflowing(loop, made), made.gap);
+    std::erase_if(overflows, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+    made.gap = joined(std::move(made.gap), overflows);
     if (made.gap.empty())
       return made;
-    const bool known = domain.exact && machine().loop(loop).exact && unmodelled.empty();
+    const bool known = made.suspects.stays;
     made.check.exact = known && domain.entry.exact() && machine().loop(loop).entry.exact();
-    made.check.endsByWrapping = wrapping && known && isEmpty(table, wrapping->loop(loop).infinite);
-    made.suspects = {.loop = loop, .stays = known, .happens = made.check.exact};
+    made.check.endsByWrapping =
+        wrapping && known && overflows.empty() && isEmpty(table, wrapping->loop(loop).infinite);
+    made.suspects.happens = made.check.exact;
     if (isSubset(table, staying, domain.infinite)) {
-      judge(made, staying, endless);
+      judge(made, staying, endless, overflows);
     } else {
       made.check.verdict = Verdict::Unknown;
       made.check.reason = "the gap and the exclusions disagree, which is a fault in polydom";
@@ -167,7 +204,7 @@ private:
     return joined(rest, wrapping ? endless : integers.unending(loop));
   }
 
-  void judge(LoopRows &made, const Union &staying, const Union &endless) {
+  void judge(LoopRows &made, const Union &staying, const Union &endless, const Union &overflows) {
     LoopCheck &check = made.check;
     const auto closes = [&](const Union &rest, Assumptions needs) {
       const bool closed = isEmpty(table, rest);
@@ -183,8 +220,16 @@ private:
     if (assumed.nsw && closes(rest, {.nsw = true}))
       return;
     const std::vector<ValueId> causes = std::exchange(check.causes, {});
-    if (assumed.finite && closes({}, {.finite = true}))
-      return;
+    if (assumed.finite) {
+      // An overflow is no endless loop.
+      if (closes(overflows, {.finite = true}))
+        return;
+      if (assumed.nsw && closes({}, {.nsw = true, .finite = true})) {
+        check.causes = causes;
+        return;
+      }
+      rest = overflows;
+    }
     if (assumed.nowrap) {
       if (closes(unwrapped(made.gap), {.nowrap = true}))
         return;
@@ -248,7 +293,8 @@ private:
     const std::vector<rows::Var> counters = integers.counters(witness.block);
     for (std::size_t depth = 0; depth < witness.iteration.size(); ++depth)
       fix(counters[depth], witness.iteration[depth]);
-    return isEmpty(table, rows::intersect(table, {point}, wrapping->loop(loop).infinite));
+    return isEmpty(table, rows::intersect(table, {point}, wrapping->loop(loop).infinite)) &&
+           !isEmpty(table, rows::intersect(table, {point}, integers.loop(loop).infinite));
   }
 
   LoopChecks write(std::vector<LoopRows> &loops) {

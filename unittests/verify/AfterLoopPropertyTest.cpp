@@ -29,7 +29,8 @@ Tally tally(const Program &program, const LoopCheck &loop, const std::vector<Obs
   return counted;
 }
 
-std::string loopFault(const Program &program, const LoopCheck &loop, const std::vector<Observed> &runs, bool machine) {
+std::string loopFault(const Program &program, const LoopCheck &loop, const std::vector<Observed> &runs,
+                      bool machine) {
   const Tally counted = tally(program, loop, runs, machine);
   if (counted.missed > 0)
     return "an endless run is not in the gap";
@@ -42,9 +43,11 @@ std::string loopFault(const Program &program, const LoopCheck &loop, const std::
   if (!loop.witness || !loop.exact)
     return "";
   const auto run = std::ranges::find_if(runs, [&](const Observed &seen) {
-    return seen.arguments == std::vector{loop.witness->parameters[0].number, loop.witness->parameters[1].number};
+    return seen.arguments ==
+           std::vector{loop.witness->parameters[0].number, loop.witness->parameters[1].number};
   });
-  const bool excused = run != runs.end() && run->execution.choiceCount == 0 && run->execution.outcome == Outcome::Undefined;
+  const bool excused =
+      run != runs.end() && run->execution.choiceCount == 0 && run->execution.outcome == Outcome::Undefined;
   return excused ? "the witness " + describe(run->values) + "is undefined" : "";
 }
 
@@ -63,7 +66,9 @@ void expectRight(std::uint64_t seeds, const GeneratorOptions &options, bool mach
       closedByNsw += loop.needs.nsw ? 1 : 0;
       if (const std::string fault = loopFault(program, loop, runs, machine); !fault.empty())
         return program.block(loop.header).name + ": " + fault + "; the gap is " + loop.gap.str();
-      if (lenient->loops[index].needs != (loop.verdict == Verdict::Proved ? loop.needs : Assumptions{.finite = true}))
+      if (const LoopCheck &usual = lenient->loops[index];
+          usual.verdict != Verdict::Proved ||
+          (loop.verdict == Verdict::Proved ? usual.needs != loop.needs : !usual.needs.finite))
         return program.block(loop.header).name + ": finite is not needed just where nsw falls short";
     }
     return "";

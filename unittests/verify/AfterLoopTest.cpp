@@ -16,11 +16,11 @@ TEST(AfterLoop, GivesTheTableOfTheModelCases) {
   }
 }
 
-Program upTo(unsigned bits, bool mustProgress) {
+Program upTo(unsigned bits, bool mustProgress, Wrap wrap = Wrap::Wraps) {
   ProgramBuilder b("upTo", bits);
   const Expr n = b.parameter("n");
   const CountedLoop i =
-      b.countedLoop(b.block("entry"), "i", {.bound = n, .test = Predicate::Sle, .wrap = Wrap::Wraps});
+      b.countedLoop(b.block("entry"), "i", {.bound = n, .test = Predicate::Sle, .wrap = wrap});
   if (mustProgress)
     b.mustProgress(i.header);
   return b.finish();
@@ -36,6 +36,10 @@ TEST(AfterLoop, FindsTheLoopThatEndsOnlyOverTheIntegers) {
     ASSERT_TRUE(loop.witness);
     EXPECT_EQ(loop.witness.value_or(Witness()).parameters.at(0).number, largest);
     EXPECT_FALSE(loop.endsByWrapping);
+    const Program overflows = upTo(bits, false, Wrap::Nsw);
+    EXPECT_TRUE(*checkLoops(overflows)->loops.at(0).gap.contains({{"n", largest}}));
+    EXPECT_EQ(checkLoops(overflows)->loops.at(0).needs, Assumptions{.nsw = true});
+    EXPECT_EQ(checkLoops(overflows, {}, {.finite = true})->verdict, Verdict::Refuted);
     EXPECT_EQ(checkLoops(upTo(bits, true))->loops.at(0).needs, Assumptions{.nsw = true});
   }
 }

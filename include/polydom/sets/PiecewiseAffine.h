@@ -14,7 +14,8 @@ namespace polydom {
 class PiecewiseAffine {
 public:
   /// The function whose value is the last dimension of `graph`. It is an error if a point has two values.
-  static Result<PiecewiseAffine> ofGraph(const Set &graph);
+  /// With `known` parameter values, neither the graph nor the function means anything outside them.
+  static Result<PiecewiseAffine> ofGraph(const Set &graph, const std::optional<Set> &known = {});
 
   /// The points of its domain, each with its value as one more dimension.
   const Set &graph() const { return points; }
