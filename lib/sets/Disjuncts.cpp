@@ -23,10 +23,10 @@ namespace {
 
 class Copier {
 public:
-  Copier(isl_ctx *ctx, isl_basic_set *source, Disjunct &target, Integer &number)
-      : ctx(ctx), source(source), target(target), number(number),
-        parameters(isl_basic_set_dim(source, isl_dim_param)),
-        firstLocal(1 + parameters + isl_basic_set_dim(source, isl_dim_set)) {}
+  Copier(isl_ctx *ctx, isl_basic_set *source, Disjunct &target, Integer &number, std::uint32_t parameters,
+         std::uint32_t dimensions)
+      : ctx(ctx), source(source), target(target), number(number), parameters(parameters),
+        firstLocal(1 + parameters + dimensions) {}
 
   void copyQuotients(std::span<const Owned<isl_aff>> fractions) {
     for (unsigned local = 0; local < target.locals; ++local) {
@@ -166,6 +166,8 @@ DisjunctReader::DisjunctReader(Budget &budget, const Set &set) : DisjunctReader(
 }
 
 void DisjunctReader::collect(isl_set *set) {
+  parameters = isl_set_dim(set, isl_dim_param);
+  dimensions = isl_set_dim(set, isl_dim_set);
   disjuncts.clear();
   disjuncts.reserve(isl_set_n_basic_set(set));
   const auto add = [](isl_basic_set *disjunct, void *list) {
@@ -186,11 +188,10 @@ bool DisjunctReader::isHalfSpace() const {
 }
 
 bool DisjunctReader::usesParameters() const {
-  return std::ranges::any_of(disjuncts, [](const Source &source) {
-    isl_basic_set *set = source.set.get();
-    return isl_basic_set_involves_dims(set, isl_dim_param, 0, isl_basic_set_dim(set, isl_dim_param)) !=
-           isl_bool_false;
-  });
+  return parameters != 0 && std::ranges::any_of(disjuncts, [&](const Source &source) {
+           return isl_basic_set_involves_dims(source.set.get(), isl_dim_param, 0, parameters) !=
+                  isl_bool_false;
+         });
 }
 
 isl_basic_set *DisjunctReader::raw(std::size_t index) const { return disjuncts[index].set.get(); }
@@ -198,13 +199,14 @@ isl_basic_set *DisjunctReader::raw(std::size_t index) const { return disjuncts[i
 const Disjunct &DisjunctReader::read(std::size_t index) {
   isl_basic_set *source = disjuncts[index].set.get();
   constexpr std::size_t usualRows = 12, usualEntries = 32;
-  current.locals = isl_basic_set_dim(source, isl_dim_div);
+  current.locals = disjuncts[index].existential ? isl_basic_set_dim(source, isl_dim_div)
+                                                : disjuncts[index].fractions.size();
   current.rows.clear();
   current.rows.reserve(usualRows);
   current.entries.clear();
   current.entries.reserve(usualEntries);
   current.numbers.clear();
-  Copier copier(isl_basic_set_get_ctx(source), source, current, number);
+  Copier copier(isl_basic_set_get_ctx(source), source, current, number, parameters, dimensions);
   if (!disjuncts[index].existential)
     copier.copyQuotients(disjuncts[index].fractions);
   copier.copyConstraints();

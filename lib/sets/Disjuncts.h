@@ -67,6 +67,7 @@ private:
   isl_basic_set *raw(std::size_t index) const;
 
   std::vector<Source> disjuncts;
+  std::uint32_t parameters = 0, dimensions = 0;
   Integer number; ///< The cell in hand.
   Disjunct current;
 };

@@ -15,9 +15,9 @@ namespace {
 constexpr std::size_t mostToWiden = 64;
 
 /// A piece that holds every piece of the set: the hulls of the bounds that all of them have.
-Piece plainHull(const Union &set) {
+Piece plainHull(std::span<const Piece> set) {
   Piece result = set.front();
-  for (const Piece &piece : std::span(set).subspan(1)) {
+  for (const Piece &piece : set.subspan(1)) {
     for (std::size_t i = result.bounds().size(); i-- > 0;) {
       const Bound bound = result.bounds()[i];
       const Bound *other = piece.find(bound.form);
@@ -56,7 +56,8 @@ bool takeHalfSpaces(Union &set, Piece &rest) {
 /// Drops the ends beyond which lie only points of other pieces, and points outside the context.
 class Widener {
 public:
-  Widener(Table &table, Union &set, const Union &context) : table(table), set(set), context(context) {}
+  Widener(Table &table, Union &set, std::span<const Piece> context)
+      : table(table), set(set), context(context) {}
 
   bool run() {
     for (Piece &piece : set) {
@@ -125,30 +126,31 @@ private:
   }
 
   void growOutOfContext(Piece &piece) {
+    const Union parts(context.begin(), context.end());
     std::uint64_t known = 0;
     for (const Piece &part : context)
       for (const Bound &bound : part.bounds())
         known |= bound.form->mask;
     for (std::size_t i = piece.bounds().size(); i-- > 0;)
       if (const Bound bound = piece.bounds()[i]; (bound.form->mask & ~known) == 0)
-        loosen(piece, bound, [&] { return isSubset(table, intersect(table, {gained}, context), set); });
+        loosen(piece, bound, [&] { return isSubset(table, intersect(table, {gained}, parts), set); });
   }
 
   Table &table;
   Union &set;
-  const Union &context;
+  std::span<const Piece> context;
   Piece gained;
   bool changed = false;
 };
 
-void widen(Table &table, Union &set, const Union &context) {
+void widen(Table &table, Union &set, std::span<const Piece> context) {
   if (set.size() + context.size() > 2 && set.size() <= mostToWiden && Widener(table, set, context).run())
     coalesce(table, set, Effort::Plain);
 }
 
 } // namespace
 
-void minimize(Table &table, Union &set, const Union &context) {
+void minimize(Table &table, Union &set, std::span<const Piece> context) {
   if (context.size() != 1)
     std::erase_if(set, [&](const Piece &piece) {
       return std::ranges::none_of(context, [&](const Piece &part) { return meets(table, piece, part); });

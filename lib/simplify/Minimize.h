@@ -7,6 +7,6 @@ namespace polydom::rows {
 
 /// The same set within the context, which may be a union. Pieces grow into one another where that saves a
 /// bound: `n < 0 or (n >= 0 and m < 0)` becomes `n < 0 or m < 0`.
-void minimize(Table &table, Union &set, const Union &context);
+void minimize(Table &table, Union &set, std::span<const Piece> context);
 
 } // namespace polydom::rows

@@ -31,7 +31,8 @@ public:
     vars.reserve(count);
     for (std::size_t i = 0; i < count; ++i)
       vars.push_back(table.addVariable(ranged && i < parameterCount ? ranges[i] : Interval{}));
-    known = fits && !ranged ? readContext(*context, places) : Union(1);
+    if (fits && !ranged)
+      known = readContext(*context, places);
   }
 
   Set run() {
@@ -49,7 +50,8 @@ public:
         originals.push_back({piece, index});
       rows.push_back(std::move(piece));
     }
-    minimize(table, rows, known);
+    const Piece everything;
+    minimize(table, rows, known ? std::span<const Piece>(*known) : std::span(&everything, 1));
 
     const std::size_t unchanged = takeUnchanged(rows);
     if (rows.empty() && unchanged == set.disjuncts() && unchanged == disjuncts.size())
@@ -129,7 +131,7 @@ private:
   std::size_t parameterCount;
   ShortVector<Var> vars; ///< The parameters, then the dimensions.
 
-  Union known;
+  std::optional<Union> known;
   ShortVector<Original> originals;
 };
 
