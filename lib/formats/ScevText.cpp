@@ -206,14 +206,16 @@ private:
 } // namespace
 
 std::string NameIndex::spelling(BlockId id) const {
-  return plainNames ? plainName(owner.block(id).name) : owner.block(id).name;
+  return plainNames ? 'b' + std::to_string(id) : owner.block(id).name;
 }
 
 BlockId NameIndex::block(std::string_view name, std::string_view place) const {
-  BlockId id = owner.findBlock(plainNames ? originalName(name) : name);
+  BlockId id = plainNames ? none : owner.findBlock(name);
+  if (plainNames && name.starts_with('b'))
+    std::from_chars(name.data() + 1, name.data() + name.size(), id);
   if (id == none && name.starts_with('%'))
     id = owner.findBlock(name.substr(1));
-  if (id == none)
+  if (id >= owner.graph().blocks.size())
     reject(place, "the function " + owner.name() + " has no block '" + std::string(name) + "'");
   return id;
 }

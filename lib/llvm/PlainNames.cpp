@@ -20,12 +20,16 @@ Result<std::string> withPlainNames(const IrModule &module) {
     function.setName(module.name(definition++));
     // All names go before any comes, since LLVM would change one that is still taken.
     std::vector<std::pair<llvm::Value *, std::string>> renamed;
-    unsigned slot = 0;
+    llvm::StringMap<unsigned> uses;
+    unsigned slot = 0, blocks = 0;
     const auto take = [&](llvm::Value &value) {
       if (value.getType()->isVoidTy())
         return;
-      renamed.emplace_back(&value,
-                           plainName(value.hasName() ? value.getName().str() : std::to_string(slot++)));
+      const std::string name = plainName(value.hasName() ? value.getName().str() : std::to_string(slot++));
+      ++uses[renamed
+                 .emplace_back(&value,
+                               llvm::isa<llvm::BasicBlock>(value) ? 'b' + std::to_string(blocks++) : name)
+                 .second];
       value.setName("");
     };
     llvm::for_each(function.args(), take);
@@ -33,8 +37,9 @@ Result<std::string> withPlainNames(const IrModule &module) {
       take(block);
       llvm::for_each(block, take);
     }
+    // The model cannot tell %"2" from %2, so Polly gets for both a name that the model does not have.
     for (const auto &[value, name] : renamed)
-      value->setName(name);
+      value->setName(uses[name] == 1 ? name : name + "Z00");
   }
   std::string printed;
   llvm::raw_string_ostream out(printed);

@@ -46,7 +46,7 @@ struct WrittenClaim {
   std::vector<PlacedText> excluded;
   /// Polly checks at run time that different arrays do not overlap.
   bool checksAliases = false;
-  /// Polly read a copy of the IR in which each block and local value is called by its `plainName`.
+  /// Polly read a copy of the IR in which the blocks are b0, b1... and each local value has its `plainName`.
   bool plainNames = false;
 };
 

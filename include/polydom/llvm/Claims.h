@@ -29,8 +29,9 @@ struct ScevLoop {
 Result<std::vector<ScevLoop>> scevClaims(::llvm::Function &function,
                                          const Context &context = Context::ofThisThread());
 
-/// The module as it was read, as text, with each block and local value called by its `plainName`. Polly's
-/// print for that has no keyword, no collision and no numbered statement. See WrittenClaim::plainNames.
+/// The module as it was read, as text, with numbered blocks and each local value called by its `plainName`.
+/// Polly's print for that has no keyword, no collision and no numbered statement. See
+/// WrittenClaim::plainNames.
 Result<std::string> withPlainNames(const IrModule &module);
 
 } // namespace polydom
