@@ -3,6 +3,8 @@
 #include "domains/Iterations.h"
 #include "simplify/Algebra.h"
 
+#include <utility>
+
 namespace polydom::domains {
 
 using rows::Union;
@@ -43,8 +45,8 @@ Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event)
   const LoopId outer = region.parentOf(id);
   if (outer == none)
     return rows::subtract(space.table, std::move(entries), symbolsOf(event));
-  return rows::subtract(space.table, std::move(entries),
-                        project(rows::intersect(space.table, event.instances, entries), inner, outer));
+  const auto struck = project(rows::intersect(space.table, event.instances, entries), inner, outer);
+  return rows::subtract(space.table, std::move(entries), struck);
 }
 
 /// "After" is in a later iteration of a loop around both, or further on in the same iteration of them all.
@@ -89,7 +91,7 @@ Union Analysis::unending(LoopId id) {
   };
   for (const Event &event : eventsIn(id))
     if (counts(event))
-      keep(withoutEventInside(id, std::move(left), event));
+      keep(withoutEventInside(id, std::exchange(left, {}), event));
   for (auto event = found.begin(); event != found.end() && !left.empty(); ++event)
     if (counts(*event) && event->exact())
       keep(withoutLater(space.program.loop(id).header, region.parentOf(id), left, *event));

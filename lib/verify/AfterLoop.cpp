@@ -86,9 +86,10 @@ private:
           early.isTrue() || neverBefore(space, !stays, loop) ? !stays : space.logic.both(early, !stays);
       const domains::Cells exits =
           integers.cut(domains::toCells(staying), taken, loop, domains::Unknowns::Drop).cells;
-      for (const auto &exit : exits)
-        staying = less(std::move(staying),
-                       integers.project(rows::intersect(table, staying, {exit->piece}), loop, outer));
+      for (const auto &exit : exits) {
+        const auto leaving = integers.project(rows::intersect(table, staying, {exit->piece}), loop, outer);
+        staying = less(std::move(staying), leaving);
+      }
     }
     // An exit that waits for the result of an endless inner loop is that loop's gap.
     if (space.logic.node(leaves).loops > loop + 1)
