@@ -5,12 +5,13 @@
 namespace polydom::bench {
 namespace {
 
+constexpr const char *product = POLYDOM_BINARY_DIR "/bin/polydom";
+
 void registerVerb(const std::string &verb) {
   registerWorkloads(verb + "/command", [verb](benchmark::State &state, const std::string &ir) {
     std::size_t peak = 0;
     measure(state, [&]() -> std::string {
-      const Result<tool::Finished> run =
-          tool::execute({{POLYDOM_BINARY_DIR "/bin/polydom", verb, "-", "--json", "-j1"}, ir});
+      const Result<tool::Finished> run = tool::execute({{product, verb, "-", "--json", "-j1"}, ir});
       if (!run)
         return run.error().message;
       peak = run->peakBytes;

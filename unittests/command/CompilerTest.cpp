@@ -84,13 +84,5 @@ TEST_F(Compiling, ABadDatabaseNamesTheCause) {
   }
 }
 
-TEST_F(Compiling, PollysMiscompilationIsRefutedFromTheSource) {
-  const std::vector<nlohmann::json> objects = answers(
-      {"verify", "--polly", POLYDOM_SOURCE_DIR "/examples/c/uchar_bound.c", "--function", "add_three"}, 1);
-  ASSERT_EQ(objects.size(), 1U);
-  EXPECT_EQ(objects[0]["witness"]["kind"], "missing");
-  EXPECT_LT(objects[0]["witness"]["parameters"]["columns"], 0); // 128 or more, read as signed.
-}
-
 } // namespace
 } // namespace polydom::tool

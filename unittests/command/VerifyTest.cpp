@@ -97,8 +97,8 @@ TEST_F(Verify, JscopIsRefutedOnlyWhereNoRunTimeCheckCouldHelp) {
 }
 
 TEST_F(Verify, RefutesTheMiscompiledCProgram) {
-  const auto found = answers(
-      {"verify", "--polly", POLYDOM_SOURCE_DIR "/examples/c/uchar_bound.c", "--function", "add_three"}, 1);
+  const char *source = POLYDOM_SOURCE_DIR "/examples/c/uchar_bound.c";
+  const auto found = answers({"verify", "--polly", source, "--function", "add_three"}, 1);
   EXPECT_EQ(found.at(0)["witness"]["parameters"]["columns"], -1);
 }
 

@@ -33,8 +33,8 @@ inline std::string describe(const ParameterValues &values) {
   return text;
 }
 
-/// One run for each pair of arguments, with choices at random. Leaves out runs that are too long, and those that
-/// do not compute every parameter.
+/// One run for each pair of arguments, with choices at random. Leaves out runs that are too long, and those
+/// that do not compute every parameter.
 inline std::vector<Observed> observeAll(const Program &program, const std::vector<Parameter> &parameters) {
   const long half = 1L << (program.value(program.arguments()[0]).bits - 1);
   Interpreter interpreter(program);
@@ -51,7 +51,8 @@ inline std::vector<Observed> observeAll(const Program &program, const std::vecto
       return true;
     };
     const auto choose = [&](const Choice &, const Instance &) { return Integer(random() % 7) - 3; };
-    seen.execution = interpreter.run(seen.arguments, {.maxSteps = 20'000, .visitEnd = visit, .choose = choose});
+    seen.execution =
+        interpreter.run(seen.arguments, {.maxSteps = 20'000, .visitEnd = visit, .choose = choose});
     for (std::size_t index = 0; index < seen.arguments.size(); ++index)
       seen.values[parameters[index].name] = seen.arguments[index];
     if (seen.execution.outcome != Outcome::TooLong && seen.values.size() == parameters.size())
@@ -61,12 +62,14 @@ inline std::vector<Observed> observeAll(const Program &program, const std::vecto
 }
 
 /// Asks `fault` about each generated program, and shows a failing one shrunk.
-template <class Fault> void expectNoFault(std::uint64_t seeds, const GeneratorOptions &options, const Fault &fault) {
+template <class Fault>
+void expectNoFault(std::uint64_t seeds, const GeneratorOptions &options, const Fault &fault) {
   for (std::uint64_t seed = 0; seed < seedCount(seeds); ++seed) {
     const Program program = generateProgram(seed, options);
     if (fault(program).empty())
       continue;
-    const Program small = shrinkProgram(program, [&](const Program &smaller) { return !fault(smaller).empty(); });
+    const Program small =
+        shrinkProgram(program, [&](const Program &smaller) { return !fault(smaller).empty(); });
     FAIL() << "seed " << seed << ": " << fault(small) << "\n" << small;
   }
 }
