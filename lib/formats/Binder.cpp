@@ -79,7 +79,14 @@ public:
       claim.parameters.push_back({parameter.name, value, extension.value(value).bits});
     }
     const domains::Scope scope(program, claim.region);
+    std::unordered_map<std::string_view, unsigned> namesakes;
+    for (const BasicBlock &block : program.graph().blocks)
+      ++namesakes[block.name];
     for (const WrittenClaim::Statement &statement : written.statements) {
+      if (const auto found = namesakes.find(statement.name); found != namesakes.end() && found->second > 1) {
+        claim.doubt = "several blocks are called '" + statement.name + "'";
+        continue;
+      }
       const BlockId block = names.block(statement.name, statement.domain.place);
       if (!scope.contains(block) && program.position(block) != none)
         reject(statement.domain.place, "the block '" + statement.name + "' lies outside the region");

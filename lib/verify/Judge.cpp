@@ -196,8 +196,9 @@ Verification Judge::examine(const Candidate &candidate) {
     std::optional<std::string> objection = objectionTo(subject, run);
     // Over the integers, a loop that wraps may never end; the model has taken those away only where it is
     // exact.
-    if (!objection && subject.assumed.finite && run.execution.wrapped != none && !suspect.doubt.empty())
-      objection = suspect.doubt;
+    if (!objection && subject.assumed.finite && run.execution.wrapped != none &&
+        (!suspect.doubt.empty() || subject.hasOtherLoops()))
+      objection = "the mismatch is in an execution that wraps, and that may never end over the integers";
     if (!objection)
       return refutation(subject, trial.hints, run);
     if (result.reason.empty() || (run.found && seed == 0))

@@ -1,6 +1,7 @@
 #include "verify/Model.h"
 
 #include "domains/Parameters.h"
+#include "program/Slice.h"
 #include "simplify/Algebra.h"
 #include "simplify/Eliminate.h"
 
@@ -14,6 +15,24 @@ namespace {
 
 /// How often a point may be held against the true results of products and quotients.
 constexpr unsigned maxRefinements = 64;
+
+/// By the flags of all that the value is computed from.
+bool mayBePoison(const Program &program, ValueId root) {
+  const std::vector<bool> sources =
+      sourcesOf(program, {root}, [](const Value &value) { return value.op != Op::Load; });
+  for (ValueId id = 0; id < sources.size(); ++id) {
+    const Value &value = program.value(id);
+    if (!sources[id] || !makesPoison(value))
+      continue;
+    const Flags flags = value.flags;
+    const Value *amount =
+        value.op >= Op::Shl && value.op <= Op::AShr ? &program.value(value.operands[1]) : nullptr;
+    if (amount == nullptr || amount->op != Op::Constant || amount->constant < 0 ||
+        amount->constant >= value.bits || flags.nsw || flags.nuw || flags.exact)
+      return true;
+  }
+  return false;
+}
 
 } // namespace
 
@@ -37,17 +56,25 @@ Model::Model(Subject &subject, const ModelOptions &options)
       calls |= subject.program.value(id).flags.mayNotReturn && !subject.claim.countsOnly;
 }
 
-/// A parameter that is more than a sum gets a variable of its own. One that is poison has no value to speak
-/// of.
+/// A parameter that is more than a sum gets a variable of its own. One that is poison excuses nothing: it has
+/// the value that the model computes regardless, which may lie outside its type. Only a promise, or a count,
+/// says nothing of a parameter that is poison; for that, each has a variable that says that it is not.
 void Model::defineParameters() {
   for (const Parameter &parameter : subject.parameters) {
     const domains::Piecewise value = machine.signedValue(parameter.value);
-    facts.add(!machine.value(parameter.value).poison, {.nsw = true});
+    defined.push_back(subject.claim.countsOnly || !mayBePoison(subject.program, parameter.value)
+                          ? rows::Affine{.constant = 1}
+                          : space.table.variable(space.table.addVariable({0, 1})));
+    facts.add(space.logic.either(space.logic.within(defined.back(), {.hi = 0}),
+                                 !machine.value(parameter.value).poison),
+              {.nsw = true});
     if (value.tree == nullptr && (value.leaf.form == nullptr || !value.leaf.form->hasQuotients)) {
       space.table.collectFree(terms.emplace_back(value.leaf).form, parameterVariables);
       continue;
     }
-    terms.push_back(space.table.variable(space.table.addVariable(domains::typeRange(parameter.bits))));
+    const bool fits = subject.claim.countsOnly || machine.value(parameter.value).poison.isFalse();
+    terms.push_back(space.table.variable(
+        space.table.addVariable(fits ? domains::typeRange(parameter.bits) : rows::Interval())));
     const Formula definition =
         space.arithmetic.within(space.arithmetic.add(value, {terms.back()}, -1), {0, 0});
     facts.add(definition);
@@ -206,12 +233,30 @@ void Model::addEndless(std::vector<Suspect> &suspects) {
   }
 }
 
+/// The values outside the promise. In each piece, the parameters that it bounds are not poison.
+Union Model::brokenPromise() {
+  rows::Table &table = space.table;
+  std::vector<rows::Var> own;
+  std::vector<rows::Affine> places;
+  for (const Parameter &parameter : subject.parameters)
+    places.push_back(table.variable(own.emplace_back(table.addVariable(domains::typeRange(parameter.bits)))));
+  Union outside = subtract(table, {rows::Piece()}, subject.read(table, *subject.claim.promised, places));
+  std::erase_if(outside, [&](rows::Piece &piece) {
+    for (const rows::Var var : freeVariables(table, piece))
+      if (const auto index = static_cast<std::size_t>(std::ranges::find(own, var) - own.begin());
+          index < own.size())
+        if (!piece.add(table.bound(defined[index], {.lo = 1})) ||
+            !substitute(table, piece, var, terms[index]))
+          return true;
+    return false;
+  });
+  return outside;
+}
+
 std::vector<Suspect> Model::mismatches() {
   std::vector<Suspect> suspects;
   if (subject.claim.promised)
-    add({Witness::Kind::OutsideContext, subject.claim.region.entry,
-         subtract(space.table, {rows::Piece()}, subject.read(space.table, *subject.claim.promised, terms))},
-        suspects);
+    add({Witness::Kind::OutsideContext, subject.claim.region.entry, brokenPromise()}, suspects);
   if (!options.assumed.finite)
     addEndless(suspects);
   std::vector<const BlockDomain *> ordered;
@@ -233,7 +278,8 @@ const Fact *Model::broken(const Valuation &point, std::vector<rows::Var> near, R
   if (!surroundings) {
     surroundings.emplace(subject, space, machine, cutter, facts);
     for (std::size_t index = 0; index < terms.size(); ++index)
-      surroundings->describeRange(subject.parameters[index].value, terms[index]);
+      surroundings->describeRange(subject.parameters[index].value, terms[index],
+                                  space.logic.within(defined[index], {.lo = 1}));
   }
   if (fact = dominatorsDescribed ? nullptr : facts.broken(point, near, reach, false); fact != nullptr)
     return fact;

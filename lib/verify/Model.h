@@ -71,6 +71,7 @@ public:
 
 private:
   void defineParameters();
+  rows::Union brokenPromise();
   void excuse(const rows::Union &set, Assumptions needs, Reach reach);
   void excuseEvents();
   void compare(const BlockDomain &claimed, std::vector<Suspect> &suspects);
@@ -85,6 +86,7 @@ private:
   Nonlinear nonlinear;
   std::vector<rows::Var> parameterVariables; ///< Those of the terms and of their definitions.
   std::vector<rows::Var> dimensions;         ///< Unlike counters, they may be negative.
+  std::vector<rows::Affine> defined;         ///< For each parameter: 1 only if it is not poison.
   rows::Union excluded;
   std::unordered_map<const domains::Domain *, std::pair<rows::Union, bool>> lastCompared;
   unsigned refinements = 0;

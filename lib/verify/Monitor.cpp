@@ -2,6 +2,7 @@
 
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
+#include "simplify/Eliminate.h"
 
 namespace polydom::verification {
 
@@ -44,6 +45,7 @@ Monitor::Monitor(const Subject &subject, rows::Table &table, std::vector<ValueId
 void Monitor::restart() {
   earliest.reset();
   entries = 0;
+  skipped = false;
   open = false;
 }
 
@@ -64,22 +66,34 @@ bool Monitor::see(const Instance &at) {
 void Monitor::enter(const Instance &at) {
   ++entries;
   values.clear();
+  std::vector<rows::Var> poison;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const std::optional<Integer> number = at.value(sources[index]);
     if (!number)
-      return;
-    point.set(parameters[index], Int(values.emplace_back(*number)));
+      poison.push_back(parameters[index]);
+    point.set(parameters[index], Int(values.emplace_back(number.value_or(0))));
   }
+  // A set that rests on a parameter that is poison cannot be judged.
+  const auto isOpen = [&](const rows::Union &set) {
+    return !poison.empty() &&
+           (subject.claim.countsOnly || std::ranges::any_of(set, [&](const rows::Piece &piece) {
+              const std::vector<rows::Var> used = freeVariables(table, piece);
+              return std::ranges::find_first_of(used, poison) != used.end();
+            }));
+  };
+  skipped |= !poison.empty();
+  if ((context && isOpen(*context)) || isOpen(excluded))
+    return;
   if ((context && !point.holds(*context)) || point.holds(excluded))
     return;
   open = true;
   fixed = point.fixing(table, parameters);
-  if (promised && !point.holds(*promised))
+  if (promised && !isOpen(*promised) && !point.holds(*promised))
     report({Witness::Kind::OutsideContext, subject.claim.region.entry});
   for (Claimed &claimed : claims) {
     claimed.last.reset();
-    claimed.contradicted = false;
-    if (claimed.claim->exact && !claimed.negative.empty())
+    claimed.contradicted = isOpen(claimed.set);
+    if (!claimed.contradicted && claimed.claim->exact && !claimed.negative.empty())
       checkExtra(claimed, claimed.negative, {}, true);
   }
 }

@@ -28,6 +28,8 @@ public:
   const std::optional<Contradiction> &found() const { return earliest; }
   /// Whether the execution is in the region, with parameter values that the claim speaks of.
   bool watching() const { return open; }
+  /// Whether a parameter has been poison, so that a part of the claim may have gone unjudged.
+  bool sawPoison() const { return skipped; }
   /// Of the last entry that was watched.
   const std::vector<Integer> &parameterValues() const { return values; }
   std::uint64_t earlierEntries() const { return entries - 1; }
@@ -66,7 +68,7 @@ private:
   std::vector<Integer> values;
   std::optional<Contradiction> earliest;
   std::uint64_t entries = 0;
-  bool open = false;
+  bool open = false, skipped = false;
 };
 
 } // namespace polydom::verification

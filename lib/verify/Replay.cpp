@@ -119,6 +119,7 @@ Replayed Replayer::run(const Trial &trial) {
       arguments, {.maxSteps = trial.maxSteps, .visitEnd = visit, .choose = answer, .maxChoices = 0});
   monitor.finish(result.execution);
   result.found = monitor.found();
+  result.unjudged = monitor.sawPoison();
   result.unfinished = monitor.watching();
   return result;
 }

@@ -42,7 +42,8 @@ struct Replayed {
   /// After the entry with the contradiction came a call that may never return.
   bool mayHaveStopped = false;
 
-  bool spoken = false; ///< The claim speaks of some entry.
+  bool unjudged = false; ///< A parameter was poison.
+  bool spoken = false;   ///< The claim speaks of some entry.
 
   // At the last entry that the claim speaks of. The run ended in it, if `unfinished`.
   bool unfinished = false;

@@ -90,6 +90,10 @@ std::vector<Integer> Subject::scheduleOf(BlockId block, std::span<const Integer>
   return schedule;
 }
 
+bool Subject::hasOtherLoops() const {
+  return std::ranges::any_of(program.loops(), [&](const Loop &loop) { return !scope.isHeader(loop.header); });
+}
+
 const Parameter *Subject::changingParameter() {
   const auto found = std::ranges::find_if(
       parameters, [&](const Parameter &parameter) { return !scope.isFixed(parameter.value); });

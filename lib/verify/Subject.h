@@ -20,6 +20,8 @@ struct Subject {
                    std::span<const rows::Affine> dimensions = {}) const;
   /// Sorts the instances of one entry into the region in the order of execution.
   std::vector<Integer> scheduleOf(BlockId block, std::span<const Integer> iteration) const;
+  /// Whether the program has a loop outside the region.
+  bool hasOtherLoops() const;
   /// The first parameter that may change within the region, or null.
   const Parameter *changingParameter();
 

@@ -29,7 +29,9 @@ Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains:
   for (ValueId id = 0; id < program.graph().values.size(); ++id)
     if (program.value(id).op == Op::Freeze)
       freezes.push_back(id);
-  neverPoison = sourcesOf(program, parameters, [](const Value &value) {
+  const auto firstSure =
+      parameters.begin() + static_cast<long>(subject.claim.countsOnly ? 0 : subject.parameters.size());
+  neverPoison = sourcesOf(program, {firstSure, parameters.end()}, [](const Value &value) {
     return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && value.op != Op::Load;
   });
   const auto computed = [](const Value &value) { return value.op != Op::Load; };
@@ -113,14 +115,14 @@ void Surroundings::describeDominators() {
   }
 }
 
-void Surroundings::describeRange(ValueId id, const rows::Affine &term) {
+void Surroundings::describeRange(ValueId id, const rows::Affine &term, Formula defined) {
   if (!known[id].range.empty())
-    facts.add(logic.within(term, known[id].range));
+    facts.add(logic.either(!defined, logic.within(term, known[id].range)));
 }
 
 void Surroundings::describe(rows::Var var) {
   if (const ValueId id = space.symbols.valueOf(var); id != none && neverPoison[id])
-    describeRange(id, space.table.variable(var));
+    describeRange(id, space.table.variable(var), Formula::constant(true));
   if (const auto found = flagged.find(var); found != flagged.end()) {
     const BlockId block = found->second;
     const Formula skipped = !ran(block);

@@ -24,8 +24,8 @@ public:
 
   /// Adds the facts about the blocks that dominate the region.
   void describeDominators();
-  /// Adds the range of a value that is never poison, as the range of `term`.
-  void describeRange(ValueId id, const rows::Affine &term);
+  /// Adds the range of the value as that of `term`, where `defined` shows that the value is not poison.
+  void describeRange(ValueId id, const rows::Affine &term, domains::Formula defined);
   /// Adds the facts about the variable, if it is a phi, a counter, or one of its own.
   void describe(rows::Var var);
 
@@ -53,7 +53,7 @@ private:
   domains::Evaluator &values;
   domains::Cutter &cutter;
   Facts &facts;
-  /// The values whose poison would make a parameter or a guard poison, and those from which a freeze is
+  /// The values whose poison would make a count or a guard poison, and those from which a freeze is
   /// computed.
   std::vector<bool> neverPoison, frozen;
   std::vector<Known> known;

@@ -97,7 +97,7 @@ private:
     if (run.execution.choiceCount > 0 && !run.choices.empty())
       return false;
     if (run.execution.outcome != Outcome::Undefined)
-      return !run.found;
+      return !run.found && !run.unjudged;
     const auto mayStop = [](const Value &value) { return value.flags.mayNotReturn; };
     return run.execution.choiceCount == 0 &&
            (!run.found || std::ranges::none_of(subject.program.graph().values, mayStop));

@@ -59,11 +59,12 @@ Verification decide(Model &model, std::span<const Suspect> suspects) {
   return result;
 }
 
-/// A claim that excludes every value says nothing, unless no execution in its context is fit for a domain.
+/// A claim that excludes every value says nothing, unless it has no context and no execution is fit for a
+/// domain.
 Verification verifyVacuous(Subject &subject) {
   Model model(subject, {.ignoresExclusions = true});
   const Suspect anything = model.anything();
-  if (hasPoint(model, {&anything, 1})) {
+  if (!subject.claim.context) {
     model.analyse();
     model.excuseAllEvents();
     if (!hasPoint(model, {&anything, 1}))

@@ -83,7 +83,22 @@ TEST(Verify, AClaimAboutNoValueIsUnknownUnlessThereIsNoneToSpeakOf) {
 
   claim = about(counting(32, Predicate::Ne), "i.body", "{ [i] : false }");
   claim.context = claim.excluded.emplace_back(*Set::parse("[n] -> { : n < 0 }"));
+  EXPECT_EQ(summary(claim), "unknown");
+
+  ProgramBuilder b;
+  b.countedLoop(b.block("entry"), "i", {.bound = -1, .test = Predicate::Ne});
+  claim = about(b.finish(), "i.body", "{ [i] : false }");
+  claim.excluded = {*Set::parse("{ : true }")};
   EXPECT_EQ(summary(claim), "proved");
+}
+
+TEST(Verify, AParameterThatIsPoisonExcusesNothing) {
+  ProgramBuilder b("f", 8);
+  const Expr n = b.parameter("n");
+  const Block entry = b.block("entry");
+  b.place(entry, b.named("unused", n + 1));
+  b.conditional(entry, "if", n == 127);
+  EXPECT_EQ(summary(about(b.finish(), "if.then", "[unused] -> { [] : false }")), "missing 127");
 }
 
 TEST(Verify, UsesTheSurroundingsOfARegion) {
