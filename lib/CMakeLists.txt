@@ -23,3 +23,9 @@ if(POLYDOM_TESTING OR POLYDOM_TESTS)
   endif()
   target_compile_options(polydom-testing PRIVATE -O0)
 endif()
+
+if(POLYDOM_SANITIZE)
+  # A replay runs millions of steps, which takes minutes under the sanitizers without optimization.
+  set_source_files_properties(program/Machine.cpp program/Steps.cpp verify/Monitor.cpp verify/Replay.cpp
+                              PROPERTIES COMPILE_OPTIONS -O2)
+endif()
