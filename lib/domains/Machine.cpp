@@ -94,7 +94,9 @@ Symbolic Machine::sum(const Symbolic &a, const Symbolic &b, Int factor) {
 Symbolic Machine::select(Formula condition, const Symbolic &a, const Symbolic &b) {
   if (condition.isTrue() || condition.isFalse())
     return condition.isTrue() ? a : b;
-  return {arithmetic.choose(condition, a.value, b.value), hull(a.range, b.range),
+  // What is always poison has no value to choose.
+  const Symbolic &first = a.poison.isTrue() ? b : a, &second = b.poison.isTrue() ? first : b;
+  return {arithmetic.choose(condition, first.value, second.value), hull(first.range, second.range),
           chooseHazard(condition, a.poison, b.poison), chooseHazard(condition, a.wraps, b.wraps)};
 }
 

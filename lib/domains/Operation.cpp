@@ -144,6 +144,8 @@ private:
       return machine.sum(a, b, instruction.op == Op::Add ? 1 : -1);
     if (instruction.op == Op::Shl)
       return machine.sum(symbolicConstant(0), a, *power);
+    if (a.range == type && b.range == type && !a.value.isStepwise() && !b.value.isStepwise())
+      return {};
     return {
         withConstant(a, b, [&](const Symbolic &x, Int factor) { return arithmetic.scale(x.value, factor); }),
         hull(a.range * b.range.lo, a.range * b.range.hi)};

@@ -126,7 +126,7 @@ bool Scope::isFixed(ValueId root) {
     case Op::Load:
       return !value.flags.observable && !contains(value.lastWrite);
     case Op::Freeze: // Each freeze of poison may give another value.
-      return whole.value(value.operands[0]).op == Op::Argument;
+      return whole.value(value.operands[0]).op == Op::Argument && !whole.value(value.operands[0]).range;
     case Op::Phi:
     case Op::Counter: // Those of the entry are set before the region runs, unless it heads a loop of its own.
       return value.block == members.front() && !isHeader(value.block);

@@ -82,8 +82,14 @@ WrittenClaim readOwn(const Node &object) {
                                 .exact = !block.has("exact") || block["exact"].flag()});
   if (object.has("context"))
     claim.context = object["context"].placedText();
-  for (const Node &exclusion : object.list("excluded"))
-    claim.excluded.push_back((exclusion.isText() ? exclusion : exclusion["set"]).placedText());
+  for (const Node &exclusion : object.list("excluded")) {
+    // Inside an upper bound of undefined behaviour the domains still speak of the defined executions.
+    const bool mayBeUndefined = !exclusion.isText() && exclusion.has("exact") && !exclusion["exact"].flag() &&
+                                exclusion.has("reason") &&
+                                exclusion["reason"].placedText().text == "undefined";
+    if (!mayBeUndefined)
+      claim.excluded.push_back((exclusion.isText() ? exclusion : exclusion["set"]).placedText());
+  }
   return claim;
 }
 

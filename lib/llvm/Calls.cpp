@@ -12,6 +12,10 @@ Flags effectsOf(const llvm::CallBase &call) {
   const llvm::MemoryEffects effects = call.getMemoryEffects();
   Flags flags{.mayNotReturn = !call.willReturn() || !call.doesNotThrow(),
               .writes = !effects.getWithoutLoc(llvm::IRMemLocation::InaccessibleMem).onlyReadsMemory()};
+  // Calls of a function without memory repeat their results.
+  const llvm::Value *callee = call.getCalledOperand();
+  flags.determined = llvm::isa<llvm::IntrinsicInst>(call) || call.isInlineAsm() ||
+                     call.getReturnedArgOperand() || (effects.doesNotAccessMemory() && !callee->hasOneUse());
   // LLVM counts I/O, volatile accesses and synchronization as writes.
   if (const auto *transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&call))
     flags.observable = transfer->isVolatile();
@@ -31,8 +35,10 @@ Op operationOf(const llvm::BinaryOpIntrinsic &call) {
 void Translator::translateCall(const llvm::CallBase &call) {
   llvm::SmallVector<const llvm::Value *> strict;
   for (unsigned i = 0; i < call.arg_size(); ++i)
-    if (call.isPassingUndefUB(i) && call.getIntrinsicID() != intrinsic::assume)
+    if (call.isPassingUndefUB(i) && call.getIntrinsicID() != intrinsic::assume) {
       strict.push_back(call.getArgOperand(i));
+      requireRange(call.getArgOperand(i), call.getParamAttr(i, llvm::Attribute::Range));
+    }
   use(strict);
   if (!translateIntrinsic(call))
     translateEffect(call, effectsOf(call));
@@ -107,9 +113,29 @@ bool Translator::translateIntrinsic(const llvm::CallBase &call) {
     return true;
   }
   const ValueId result = isInteger(&call) ? expandIntrinsic(call) : none;
-  if (result != none)
-    define(call, result);
-  return result != none;
+  if (result == none)
+    return false;
+  const std::optional<llvm::ConstantRange> range = call.getRange();
+  define(call, range ? poisonUnless(isWithin(result, *range), result) : result);
+  return true;
+}
+
+ValueId Translator::isWithin(ValueId id, const llvm::ConstantRange &range) {
+  if (range.isFullSet() || range.isEmptySet())
+    return constant(1, range.isFullSet() ? -1 : 0);
+  const ValueId from = compare(Predicate::Sge, id, constant(range.getLower()));
+  const ValueId upTo = compare(Predicate::Sle, id, constant(range.getUpper() - 1));
+  return binary(range.isSignWrappedSet() ? Op::Or : Op::And, from, upTo);
+}
+
+ValueId Translator::poisonUnless(ValueId condition, ValueId id) {
+  return select(condition, id,
+                add({.op = Op::Poison, .flags = {.synthetic = true}, .bits = bitsOf(id)}, current));
+}
+
+void Translator::requireRange(const llvm::Value *value, const llvm::Attribute &range) {
+  if (range.isValid() && value->getType()->isIntegerTy())
+    emit(Op::Assume, unbounded, {isWithin(integer(value), range.getRange())});
 }
 
 /// The operation at a width that holds its exact result.
@@ -219,7 +245,6 @@ void Translator::use(llvm::ArrayRef<const llvm::Value *> values) {
     emit(Op::Use, unbounded, std::move(operands));
 }
 
-/// A range that wraps as signed has no signed interval around it but the whole type, and is dropped.
 void Translator::setRange(ValueId id, const std::optional<llvm::ConstantRange> &range) {
   if (range && !range->isFullSet() && !range->isEmptySet())
     setRanges(id, *range);

@@ -132,6 +132,10 @@ void Translator::translateLoad(const llvm::LoadInst &load) {
     graph.values[id].sourceName = global->getName().str();
   if (const llvm::MDNode *range = load.getMetadata(llvm::LLVMContext::MD_range))
     setRange(id, *range);
+  if (load.hasMetadata(llvm::LLVMContext::MD_noundef))
+    use({&load});
+  graph.values[id].flags.determined =
+      load.hasMetadata(llvm::LLVMContext::MD_nonnull) || load.hasMetadata(llvm::LLVMContext::MD_align);
 }
 
 void Translator::translateStore(const llvm::StoreInst &store) {
@@ -142,6 +146,7 @@ void Translator::translateStore(const llvm::StoreInst &store) {
   const ValueId id = access(Op::Store, store.getPointerOperand(), stored->getType(), !store.isUnordered());
   if (isInteger)
     graph.values[id].operands.push_back(value);
+  graph.values[id].flags.determined = !isInteger && !llvm::isa<llvm::UndefValue>(stored);
 }
 
 /// The interpreter must not choose what a constant table holds.

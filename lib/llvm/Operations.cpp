@@ -50,6 +50,21 @@ Predicate predicateOf(const llvm::ICmpInst &comparison) {
   return table[comparison.getPredicate() - llvm::CmpInst::FIRST_ICMP_PREDICATE];
 }
 
+/// A comparison that can go either way, since nothing else reads the float that it gets from outside.
+bool isFreeComparison(const llvm::Value &value) {
+  const auto *comparison = llvm::dyn_cast<llvm::FCmpInst>(&value);
+  const auto isInput = [](const llvm::Value *operand) {
+    return llvm::isa<llvm::Argument>(operand) && operand->hasOneUse();
+  };
+  const auto isPlain = [&](const llvm::Value *operand) {
+    const auto *number = llvm::dyn_cast<llvm::ConstantFP>(operand);
+    return isInput(operand) || (number && number->getValue().isFinite());
+  };
+  return comparison && comparison->getPredicate() != llvm::CmpInst::FCMP_FALSE &&
+         comparison->getPredicate() != llvm::CmpInst::FCMP_TRUE &&
+         llvm::any_of(comparison->operands(), isInput) && llvm::all_of(comparison->operands(), isPlain);
+}
+
 } // namespace
 
 void Translator::translateOperation(const llvm::User &operation) {
@@ -90,6 +105,8 @@ ValueId Translator::integerOperation(const llvm::User &operation) {
   return opaque(operation);
 }
 
-ValueId Translator::opaque(const llvm::Value &value) { return emit(Op::Opaque, bitsOf(value.getType()), {}); }
+ValueId Translator::opaque(const llvm::Value &value) {
+  return emit(Op::Opaque, bitsOf(value.getType()), {}, {.determined = !isFreeComparison(value)});
+}
 
 } // namespace polydom

@@ -184,11 +184,19 @@ Address Translator::translateOffsets(const llvm::GEPOperator &step) {
     if (size.isZero())
       continue;
     ValueId term = number ? constant(size) : resize(integer(index.getOperand()), bits, Op::SExt, within);
+    // With `nuw` as well, no term is negative.
+    const bool positive = within.nsw && step.hasNoUnsignedWrap();
     if (!number && !size.isOne())
-      term = binary(Op::Mul, term, constant(size), within);
+      term = binary(Op::Mul, term, constant(size), {.nsw = within.nsw, .nuw = positive});
+    else if (positive && (!number || size.isNegative()))
+      term = poisonUnless(compare(Predicate::Sge, term, constant(bits)), term);
     offset = sum(offset, term, within);
   }
-  return {from.base, sum(from.offset, offset, {.nsw = rootOf(&step).inBounds})};
+  const bool inBounds = rootOf(&step).inBounds;
+  offset = sum(from.offset, offset, {.nsw = inBounds});
+  if (inBounds && offset != none)
+    graph.inBounds.push_back({block, from.base, offset});
+  return {from.base, offset};
 }
 
 /// Addresses within one object do not wrap around, so their unsigned order is the signed order of their

@@ -3,6 +3,7 @@
 #include "llvm/Parse.h"
 #include "llvm/Translator.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueHandle.h>
@@ -52,7 +53,18 @@ Replacements promote(llvm::Function &function) {
       for (llvm::User *user : local->users())
         if (llvm::isa<llvm::LoadInst>(user))
           replacements.emplace_back(user->getName().str(), user);
+    // Promotion would take a variable that is set on some paths only to be set on all.
+    std::vector<llvm::Instruction *> unset;
+    for (llvm::AllocaInst *local : allocas)
+      if (llvm::Type *type = local->getAllocatedType(); type->isIntOrPtrTy()) {
+        const auto next = std::next(local->getIterator());
+        unset.push_back(new llvm::FreezeInst(llvm::UndefValue::get(type), local->getName() + ".unset", next));
+        new llvm::StoreInst(unset.back(), local, next);
+      }
     llvm::PromoteMemToReg(allocas, dominators);
+    for (llvm::Instruction *value : unset)
+      if (value->use_empty())
+        value->eraseFromParent();
   }
   return replacements;
 }

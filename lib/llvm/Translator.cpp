@@ -100,7 +100,11 @@ void Translator::translateArguments() {
     if (!argument.getType()->isIntOrPtrTy())
       continue;
     current = &argument;
-    setRange(leaf(argument, Op::Argument), argument.getRange());
+    const ValueId id = leaf(argument, Op::Argument);
+    setRange(id, argument.getRange());
+    graph.values[id].flags.determined =
+        argument.getType()->isPointerTy() &&
+        (argument.hasNonNullAttr() || argument.getParamAlign() || argument.hasNoAliasAttr());
     if (argument.hasAttribute(llvm::Attribute::NoUndef))
       use({&argument});
   }
@@ -119,7 +123,7 @@ void Translator::translateBlock(BlockId id) {
     else if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
       translateStore(*store);
     else if (instruction.mayWriteToMemory())
-      translateEffect(instruction, {.writes = true, .observable = true});
+      translateEffect(instruction, {.writes = true, .observable = true, .determined = true});
     else
       translateOperation(instruction);
     if (&instruction == lasts[id])
@@ -137,12 +141,19 @@ void Translator::translateTerminator(const llvm::Instruction &terminator) {
     target.condition = integer(table->getCondition());
     for (const auto &entry : table->cases())
       target.cases.push_back(toInteger(entry.getCaseValue()->getValue()));
+  } else if (llvm::isa<llvm::InvokeInst>(terminator) && target.successors.size() == 2) {
+    // Every call that can return is taken to.
+    target.terminator = Terminator::Branch;
+    target.condition = constant(1, -1);
   } else if (!target.successors.empty()) {
     target.terminator = target.successors.size() == 1 ? Terminator::Jump : Terminator::Choice;
-  } else if (!llvm::isa<llvm::UnreachableInst>(terminator)) {
+  } else if (!llvm::isa<llvm::UnreachableInst>(terminator) &&
+             !(llvm::isa<llvm::ReturnInst>(terminator) && function.doesNotReturn())) {
     target.terminator = Terminator::Return;
-    if (llvm::isa<llvm::ReturnInst>(terminator) && function.hasRetAttribute(llvm::Attribute::NoUndef))
+    if (llvm::isa<llvm::ReturnInst>(terminator) && function.hasRetAttribute(llvm::Attribute::NoUndef)) {
       use({terminator.getOperand(0)});
+      requireRange(terminator.getOperand(0), function.getRetAttribute(llvm::Attribute::Range));
+    }
   }
 }
 
@@ -272,7 +283,10 @@ ValueId Translator::constant(unsigned bits, std::int64_t number) {
 }
 
 ValueId Translator::leaf(const llvm::Value &value, Op op) {
-  const ValueId id = add({.op = op, .bits = bitsOf(value.getType())}, &value);
+  // Globals and allocas are objects of their own, and not null.
+  const bool isObject = op == Op::Argument && !llvm::isa<llvm::Argument>(value);
+  const ValueId id =
+      add({.op = op, .flags = {.determined = isObject}, .bits = bitsOf(value.getType())}, &value);
   define(value, id);
   return id;
 }

@@ -102,6 +102,10 @@ private:
   void translateEffect(const llvm::Instruction &instruction, Flags flags);
   /// Makes it undefined for any of the values to be poison.
   void use(llvm::ArrayRef<const llvm::Value *> values);
+  ValueId isWithin(ValueId id, const llvm::ConstantRange &range);
+  ValueId poisonUnless(ValueId condition, ValueId id);
+  /// For a `noundef` value: makes it undefined to lie outside the range attribute, if there is one.
+  void requireRange(const llvm::Value *value, const llvm::Attribute &range);
   void setRange(ValueId id, const std::optional<llvm::ConstantRange> &range);
   void setRange(ValueId id, const llvm::MDNode &metadata);
   /// The value lies in one of the ranges, which do not touch.

@@ -2,6 +2,7 @@
 
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
+#include "verify/Guesses.h"
 
 #include <random>
 
@@ -51,7 +52,7 @@ bool InstanceSearch::dependsOnArgumentsAlone(const rows::Union &set) const {
       space.table.collectFree(bound.form, vars);
   return std::ranges::all_of(vars, [&](rows::Var var) {
     const ValueId id = space.symbols.valueOf(var);
-    return id == none || space.program.value(id).op == Op::Argument;
+    return id == none || (space.program.value(id).op == Op::Argument && !guesses[id]);
   });
 }
 
@@ -62,10 +63,12 @@ Ruling InstanceSearch::replay(const SuspectInstances &suspects, unsigned strateg
   for (const ValueId id : program.arguments())
     arguments.push_back(given(witness, id).value_or(0));
   Sighting sighting;
+  bool guessed = std::ranges::any_of(program.arguments(), [&](ValueId id) { return guesses[id]; });
   std::minstd_rand random(strategy);
   std::size_t choicesBefore = 0;
   const auto choose = [&](const Choice &choice, const Instance &) {
     choicesBefore += sighting.reached ? 0 : 1;
+    guessed |= choice.value != none && guesses[choice.value];
     const long guess = strategy < 3 ? std::array{0, -1, 1}.at(strategy) : static_cast<long>(random() % 5) - 2;
     const Integer number = given(witness, choice.value).value_or(guess);
     const std::optional<Range> range =
@@ -79,13 +82,11 @@ Ruling InstanceSearch::replay(const SuspectInstances &suspects, unsigned strateg
       suspects.watch(at, first);
     return true;
   };
-  if (!interpreter)
-    interpreter.emplace(program);
   sighting.execution = interpreter->run(
       arguments, {.maxSteps = mostSteps, .visitEnd = visit, .choose = choose, .maxChoices = mostChoices});
   analysis.workspace().budget.spend(sighting.execution.steps);
 
-  const Ruling ruling = suspects.judge(sighting, witness);
+  const Ruling ruling = guessed && !suspects.certain ? Ruling::Misses : suspects.judge(sighting, witness);
   if (ruling == Ruling::Confirms || ruling == Ruling::Agrees)
     for (const Choice &choice : sighting.execution.choices)
       if (witness.choices.size() < choicesBefore)
@@ -101,7 +102,12 @@ std::optional<Witness> InstanceSearch::find(SuspectInstances suspects) {
   std::vector<rows::Var> counters = analysis.counters(suspects.block);
   if (suspects.kind == Witness::Kind::NeverEnds)
     counters.pop_back();
-  const bool certain = suspects.certain && dependsOnArgumentsAlone(suspects.points);
+  if (!interpreter) {
+    interpreter.emplace(analysis.workspace().program);
+    guesses = findGuesses(analysis.workspace().program, roots);
+  }
+  suspects.certain = suspects.certain && dependsOnArgumentsAlone(suspects.points);
+  const bool certain = suspects.certain;
   for (unsigned candidate = 0; candidate < mostCandidates; ++candidate) {
     const std::optional<std::vector<Int>> point = smallestPoint(table, suspects.points, list.vars, counters);
     if (!point)

@@ -37,8 +37,10 @@ struct SuspectInstances {
 
 class InstanceSearch {
 public:
-  InstanceSearch(domains::Analysis &analysis, const domains::ParameterList &list)
-      : analysis(analysis), list(list) {}
+  /// `roots` are the values that the suspects depend on, besides the branches.
+  InstanceSearch(domains::Analysis &analysis, const domains::ParameterList &list,
+                 std::vector<ValueId> roots = {})
+      : analysis(analysis), list(list), roots(std::move(roots)) {}
 
   /// Nothing if none of the smallest few points is borne out.
   std::optional<Witness> find(SuspectInstances suspects);
@@ -49,7 +51,9 @@ private:
 
   domains::Analysis &analysis;
   const domains::ParameterList &list;
+  std::vector<ValueId> roots;
   std::optional<Interpreter> interpreter;
+  std::vector<bool> guesses;
 };
 
 } // namespace polydom::verification

@@ -28,6 +28,8 @@ std::optional<std::string> objectionTo(const Subject &subject, const Replayed &r
     return "the execution is too long to replay, and the model of the whole function is not exact";
   if (!run.found)
     return "no execution was found for a point that the model cannot rule out";
+  if (run.guessed)
+    return "the mismatch depends on a value that the program fixes in a way that is not modelled";
   if (run.touchedNull)
     return "the mismatch needs an object at or across address zero";
   if (execution.outcome == Outcome::Infinite && excusesEndless(subject))
@@ -103,7 +105,7 @@ bool Judge::isCertain(const Candidate &candidate, const Replayed &run, const Num
   const Suspect &suspect = *candidate.suspect;
   const Program &program = subject.program;
   const bool neverEnds = suspect.kind == Witness::Kind::NeverEnds, seen = run.found.has_value();
-  if (run.touchedNull || (!seen && !suspect.doubt.empty()) ||
+  if (run.touchedNull || run.guessed || (!seen && !suspect.doubt.empty()) ||
       (!seen && neverEnds && excusesEndless(subject)) ||
       (subject.claim.lacksRunTimeCheck && !subject.claim.errorBlocks.empty()))
     return false;

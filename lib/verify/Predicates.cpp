@@ -113,7 +113,7 @@ PredicateAnswer answer(const Program &program, const DomainOptions &options, con
   const std::array sets{&doubtful.instances};
   const domains::ParameterList list = listParameters(analysis, sets);
   std::optional<Witness> witness =
-      verification::InstanceSearch(analysis, list)
+      verification::InstanceSearch(analysis, list, {question.a, question.b})
           .find({Witness::Kind::Missing, question.block, doubtful.instances, doubtful.exact, watch, judge});
   if (witness)
     return {.verdict = Verdict::Refuted, .witness = std::move(witness)};

@@ -2,6 +2,7 @@
 
 #include "program/Slice.h"
 #include "verify/Extension.h"
+#include "verify/Guesses.h"
 
 #include <set>
 
@@ -77,8 +78,10 @@ bool Observable::isChosen(ValueId id) const {
 }
 
 Replayer::Replayer(const Subject &subject, rows::Table &table)
-    : observed(subject), interpreter(observed.program), monitor(subject, table, observed.sources),
-      chosenIn(observed.program.graph().blocks.size()), accessesIn(chosenIn.size()), mayStop(chosenIn.size()),
+    : observed(subject), context(subject.context), entry(subject.claim.region.entry),
+      guesses(findGuesses(observed.program, observed.sources)), interpreter(observed.program),
+      monitor(subject, table, observed.sources), chosenIn(observed.program.graph().blocks.size()),
+      accessesIn(chosenIn.size()), addressesIn(chosenIn.size()), mayStop(chosenIn.size()),
       isError(chosenIn.size()) {
   const Program &program = observed.program;
   std::vector<BlockId> ends;
@@ -95,6 +98,9 @@ Replayer::Replayer(const Subject &subject, rows::Table &table)
     if (program.block(block).terminator == Terminator::Return)
       ends.push_back(block);
   }
+  for (const InBounds &address : program.graph().inBounds)
+    if (observed.decisive[address.base])
+      addressesIn[address.block].push_back(address);
   for (const BlockId block : subject.claim.errorBlocks)
     isError[block] = true;
   toRegion = distancesTo(program, {subject.claim.region.entry});
@@ -114,14 +120,40 @@ Replayed Replayer::run(const Trial &trial) {
     see(at, trial, result);
     return true;
   };
-  const auto answer = [&](const Choice &choice, const Instance &) { return choose(choice, trial); };
+  result.guessed = std::ranges::any_of(observed.program.arguments(), [&](ValueId id) { return guesses[id]; });
+  const auto answer = [&](const Choice &choice, const Instance &) {
+    result.guessed |=
+        choice.value != none && guesses[choice.value] && !(monitor.found() && !monitor.watching());
+    return choose(choice, trial);
+  };
   result.execution = interpreter.run(
       arguments, {.maxSteps = trial.maxSteps, .visitEnd = visit, .choose = answer, .maxChoices = 0});
   monitor.finish(result.execution);
   result.found = monitor.found();
   result.unjudged = monitor.sawPoison();
   result.unfinished = monitor.watching();
+  result.guessed = result.guessed && !(needsNoGuess(entry) && (!result.found || result.found->block == none ||
+                                                               needsNoGuess(result.found->block)));
   return result;
+}
+
+bool Replayer::needsNoGuess(BlockId block) {
+  if (!whole) {
+    const Budget attempt(context, context.limits().work / 16);
+    whole = buildDomains(observed.program, {.context = context});
+  }
+  const Result<Domains> &domains = *whole;
+  if (!domains || !domains->find(block)->exact)
+    return false;
+  std::vector<ValueId> inputs = observed.sources;
+  for (const Parameter &parameter : domains->parameters)
+    inputs.push_back(parameter.value);
+  const std::vector<bool> used =
+      sourcesOf(observed.program, std::move(inputs), [](const Value &value) { return value.op != Op::Load; });
+  for (ValueId id = 0; id < used.size(); ++id)
+    if (used[id] && guesses[id])
+      return false;
+  return true;
 }
 
 void Replayer::see(const Instance &at, const Trial &trial, Replayed &result) {
@@ -141,6 +173,10 @@ void Replayer::see(const Instance &at, const Trial &trial, Replayed &result) {
     const Integer base = at.value(program.value(id).operands[0]).value_or(0);
     const Integer address = base + at.value(program.value(id).operands[1]).value_or(0);
     result.touchedNull |= abs(base) < pageSize || (base > 0 && address < pageSize);
+  }
+  for (const InBounds &address : addressesIn[block]) {
+    const Integer base = at.value(address.base).value_or(0), offset = at.value(address.offset).value_or(0);
+    result.touchedNull |= offset != 0 && sgn(base) * sgn(Integer(base + offset)) <= 0;
   }
   if (const LoopId loop = program.loopOf(block); loop != none)
     iterations[loop] = at.counters().back();

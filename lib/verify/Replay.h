@@ -2,6 +2,7 @@
 /// as to reach the region and, once the claim is contradicted, the end of the program.
 #pragma once
 
+#include "polydom/domains/Domains.h"
 #include "verify/Monitor.h"
 
 #include <map>
@@ -37,8 +38,11 @@ struct Replayed {
   std::optional<Contradiction> found;
   std::vector<Binding> choices;
   bool enteredErrorBlock = false;
-  /// It accessed memory at or across address zero, which the interpreter allows and LLVM does not.
+  /// It accessed memory, or stepped within an object, at or across address zero, which the interpreter allows
+  /// and LLVM does not.
   bool touchedNull = false;
+  /// The way to the contradiction may depend on a value that the interpreter only guessed.
+  bool guessed = false;
   /// After the entry with the contradiction came a call that may never return.
   bool mayHaveStopped = false;
 
@@ -66,14 +70,22 @@ private:
   /// The index of the successor that is nearest to where the run should go.
   std::size_t steer(BlockId block) const;
 
+  /// Whether it is known, without any guess, which instances of the block run.
+  bool needsNoGuess(BlockId block);
+
   const Observable observed;
+  const Context context;
+  const BlockId entry;
+  const std::vector<bool> guesses;
+  std::optional<Result<Domains>> whole;
   Interpreter interpreter;
   Monitor monitor;
   std::vector<std::vector<ValueId>> chosenIn; ///< By block.
   std::vector<std::vector<ValueId>>
-      accessesIn;                             ///< By block: those whose base the interpreter does not place.
-  std::vector<bool> mayStop, isError;         ///< By block.
-  std::vector<std::uint32_t> toRegion, toEnd; ///< Distances, by block.
+      accessesIn; ///< By block: those whose base the interpreter does not place.
+  std::vector<std::vector<InBounds>> addressesIn; ///< Likewise.
+  std::vector<bool> mayStop, isError;             ///< By block.
+  std::vector<std::uint32_t> toRegion, toEnd;     ///< Distances, by block.
   std::vector<std::uint64_t> iterations;
   BlockId previous = none;
   std::minstd_rand random;

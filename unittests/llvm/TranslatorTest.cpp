@@ -195,7 +195,7 @@ TEST(Translator, TakesExceptionsAndCodeThatCannotRun) {
       %r = phi i8 [ %x, %entry ], [ %late, %handler ], [ %self, %dead ]
       ret i8 %r
     })");
-  EXPECT_EQ(program.block(0).terminator, Terminator::Choice);
+  EXPECT_EQ(program.value(program.block(0).condition).constant, -1);
   EXPECT_EQ(program.block(program.findBlock("handler")).terminator, Terminator::Return);
   EXPECT_EQ(program.position(program.findBlock("dead")), none);
   EXPECT_EQ(program.value(program.findValue("r")).operands, std::vector{program.findValue("x")});

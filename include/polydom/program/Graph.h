@@ -88,6 +88,9 @@ struct Flags {
   bool observable : 1 = false;
   /// A step within the instruction whose name it bears, such as an offset; not the value of that name.
   bool synthetic : 1 = false;
+  /// An Argument, Opaque or Call whose value, or a Store or Call whose bytes, are not free although the model
+  /// does not know them. No witness rests on a choice of those.
+  bool determined : 1 = false;
 };
 
 /// The values from `least` to `greatest`, both included.
@@ -151,6 +154,12 @@ struct BasicBlock {
   SourceLocation location;
 };
 
+/// An address that a block computes, and that lies in the same object as its base.
+struct InBounds {
+  BlockId block = none;
+  ValueId base = none, offset = none;
+};
+
 struct Graph {
   std::string name;
   std::vector<Value> values;      ///< Arguments stand in their order of declaration.
@@ -161,6 +170,8 @@ struct Graph {
   bool mustReturn = false;
   /// Memory that never changes: the Argument that is its address, and its bytes.
   std::vector<std::pair<ValueId, std::string>> constantMemory;
+  /// In a witness, none of these lies across address zero from its base.
+  std::vector<InBounds> inBounds;
 };
 
 } // namespace polydom
