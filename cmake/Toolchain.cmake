@@ -31,6 +31,7 @@ add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 
 if(POLYDOM_SANITIZE)
   add_compile_options(-fsanitize=${POLYDOM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(POLYDOM_SANITIZED)
   add_link_options(-fsanitize=${POLYDOM_SANITIZE})
 endif()
 if(POLYDOM_FUZZERS)

@@ -3,13 +3,26 @@
 #include "Process.h"
 #include "Verb.h"
 
+#include <sys/resource.h>
+
 namespace polydom::tool {
 namespace {
 
 class TrialVerb : public Verb {
 public:
   void declare(Options &) override {}
-  Status run() override { return IrModule::read("-") ? Status::Holds : Status::BadInput; }
+  /// A damaged count can ask for many gigabytes. That ends this process, like a crash.
+  Status run() noexcept override {
+    const Result<std::string> contents = readFile("-", maxIrBytes);
+    if (!contents)
+      return Status::BadInput;
+#ifndef POLYDOM_SANITIZED // The sanitizers reserve terabytes.
+    const rlim_t bytes = (rlim_t{512} << 20) + (200 * contents->size());
+    const rlimit limit = {bytes, bytes};
+    setrlimit(RLIMIT_DATA, &limit);
+#endif
+    return IrModule::parse(*contents) ? Status::Holds : Status::BadInput;
+  }
 };
 
 /// By the magic number of plain or of wrapped bitcode.
