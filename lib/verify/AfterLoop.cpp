@@ -1,8 +1,8 @@
 #include "polydom/verify/AfterLoop.h"
 
-#include "domains/History.h"
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
+#include "verify/Gap.h"
 #include "verify/Instances.h"
 
 namespace polydom {
@@ -10,20 +10,18 @@ namespace polydom {
 using domains::Analysis;
 using domains::Event;
 using rows::Union;
+using verification::excuse;
+using verification::joined;
+using verification::less;
 
 namespace {
-
-Union joined(Union a, const Union &b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
-}
 
 /// The entries into a loop that no assumption excuses, or more.
 struct Suspects {
   LoopId loop = none;
   Union entries;
-  bool stays =
-      false; ///< Given that such an entry happens, it is not left, over the integers or on the machine.
+  /// Given that such an entry happens, it is not left, over the integers or on the machine.
+  bool stays = false;
   bool happens = false; ///< Each of them happens, in an execution that is not excused.
 };
 
@@ -64,99 +62,6 @@ public:
 private:
   Analysis &machine() { return wrapping ? *wrapping : integers; }
 
-  Union less(Union set, const Union &other) {
-    const std::size_t before = set.size();
-    set = rows::subtract(table, std::move(set), other);
-    if (set.size() > before + 1)
-      coalesce(table, set, rows::Effort::Full);
-    return set;
-  }
-
-  /// The entries less the projection of the exits. Some iteration leaves just if there is a first one that
-  /// does.
-  Union withoutExit(LoopId loop) {
-    const LoopId outer = integers.scope().parentOf(loop);
-    const domains::Formula leaves = integers.evaluator().leaves(loop);
-    // Wrapping counters repeat, so an exit that needs projection is looked for in the first periods only.
-    const domains::Formula early =
-        space.logic.within(space.counter(loop), {.hi = integers.evaluator().exitPeriod(loop) * 2});
-    Union staying = integers.loop(loop).entry.allInstances();
-    for (const domains::Formula stays : space.logic.conjuncts(!leaves)) {
-      const domains::Formula taken =
-          early.isTrue() || neverBefore(space, !stays, loop) ? !stays : space.logic.both(early, !stays);
-      const domains::Cells exits =
-          integers.cut(domains::toCells(staying), taken, loop, domains::Unknowns::Drop).cells;
-      for (const auto &exit : exits) {
-        const auto leaving = integers.project(rows::intersect(table, staying, {exit->piece}), loop, outer);
-        staying = less(std::move(staying), leaving);
-      }
-    }
-    // An exit that waits for the result of an endless inner loop is that loop's gap.
-    if (space.logic.node(leaves).loops > loop + 1)
-      for (const Event &event : integers.eventsIn(loop))
-        if (event.neverLeft && event.block != program.loop(loop).header)
-          staying = integers.withoutEventInside(loop, std::move(staying), event);
-    std::erase_if(staying, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
-    return staying;
-  }
-
-  /// Takes from the entries those whose execution has an event of the reason, and notes the causes.
-  /// Instructions that steer the loop are asked first, since they explain the most.
-  Union excuse(Analysis &analysis, LoopId loop, Union entries, Reason reason, std::vector<ValueId> &causes) {
-    const auto matches = [&](const Event &event) {
-      return reason == Reason::Undefined ? analysis.isUndefined(event) : event.reason == reason;
-    };
-    const auto take = [&](const Event &event, Union rest) {
-      if (rest != entries && event.cause != none && std::ranges::find(causes, event.cause) == causes.end())
-        causes.push_back(event.cause);
-      entries = std::move(rest);
-    };
-    for (const bool steering : {true, false})
-      for (const Event &event : analysis.eventsIn(loop))
-        if (!entries.empty() && matches(event) &&
-            steering == (event.cause != none && analysis.scope().decidesControl(event.cause)))
-          take(event, analysis.withoutEventInside(loop, entries, event));
-    if (reason == Reason::Undefined && program.loop(loop).mustEnd)
-      entries = less(std::move(entries), analysis.loop(loop).infinite);
-    for (const Event &event : analysis.events()) {
-      if (entries.empty())
-        break;
-      if (matches(event) && event.exact())
-        take(event, less(entries, analysis.symbolsOf(event)));
-    }
-    return entries;
-  }
-
-  /// Whether the value is an induction variable of the loop, or its next value.
-  bool isInduction(LoopId loop, ValueId id) const {
-    return std::ranges::any_of(program.block(program.loop(loop).header).instructions,
-                               [&](ValueId phi) {
-                                 const Value &value = program.value(phi);
-                                 return value.op == Op::Phi &&
-                                        (phi == id ||
-                                         std::ranges::find(value.operands, id) != value.operands.end());
-                               }) &&
-           program.value(id).block != none && program.contains(loop, program.value(id).block);
-  }
-
-  /// The entries from which a variable that steers the loop overflows its flags before the loop is left.
-  Union overflowing(LoopId loop, LoopRows &made) {
-    Union entries;
-    for (const Event &event : machine().eventsIn(loop))
-      if (event.reason == Reason::Undefined && event.cause != none &&
-          machine().scope().decidesControl(event.cause) && isInduction(loop, event.cause) &&
-          !isEmpty(table, event.instances)) {
-        const domains::Scope &scope = machine().scope();
-        entries = joined(std::move(entries),
-                         machine().project(event.instances, scope.loopOf(event.block), scope.parentOf(loop)));
-        made.suspects.stays &= event.doubt <= program.loop(loop).begin;
-        if (std::ranges::find(made.check.causes, event.cause) == made.check.causes.end())
-          made.check.causes.push_back(event.cause);
-      }
-    coalesce(table, entries, rows::Effort::Plain);
-    return entries;
-  }
-
   LoopRows examine(LoopId loop) {
     const domains::LoopDomain &domain = integers.loop(loop);
     const BlockId after = integers.scope().joinAfterLoop(loop);
@@ -164,9 +69,9 @@ private:
     made.check.header = program.loop(loop).header;
     made.check.after = after < domains::Scope::nextIteration ? after : none;
 
-    const Union staying = withoutExit(loop);
+    const Union staying = verification::withoutExit(integers, loop);
     made.expected = (made.check.after != none ? integers.domain(after) : domain.entry).instances();
-    made.projected = less(made.expected, staying);
+    made.projected = less(table, made.expected, staying);
     if (!isSubset(table, staying, made.expected))
       made.expected = joined(std::move(made.expected), staying);
     Union endless =
@@ -174,7 +79,10 @@ private:
     std::erase_if(endless, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
     made.suspects = {.loop = loop, .stays = domain.exact && machine().loop(loop).exact && unmodelled.empty()};
     made.gap = joined(staying, endless);
-    Union overflows = less(overflowing(loop, made), made.gap);
+    const verification::Overflows overflowing = verification::findOverflows(machine(), loop);
+    made.suspects.stays &= overflowing.exact;
+    made.check.causes = overflowing.causes;
+    Union overflows = less(table, overflowing.entries, made.gap);
     std::erase_if(overflows, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
     made.gap = joined(std::move(made.gap), overflows);
     if (made.gap.empty())
