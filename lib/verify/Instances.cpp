@@ -73,7 +73,7 @@ Ruling InstanceSearch::replay(const SuspectInstances &suspects, unsigned strateg
     const Integer number = given(witness, choice.value).value_or(guess);
     const std::optional<Range> range =
         choice.value != none ? program.value(choice.value).range : std::nullopt;
-    return range ? std::clamp(number, range->least, range->greatest) : number;
+    return range ? range->nearest(number) : number;
   };
   const auto visit = [&](const Instance &at) {
     const bool first = !sighting.reached && isNamed(program, witness, at);
