@@ -17,12 +17,6 @@ Union tidied(rows::Table &table, const domains::Cells &cells) {
   return set;
 }
 
-PiecewiseAffine functionOf(Construction::Output &output, const Union &graph,
-                           std::span<const rows::Var> dimensions) {
-  const Set types = domains::typeRanges(output.list.parameters, output.made.space.budget.context());
-  return orAbandon(PiecewiseAffine::ofGraph(output.writer.write(graph, dimensions), types));
-}
-
 ValueFunction describeValue(const Program &program, BlockId block, ValueId id, const DomainOptions &options) {
   Construction made(program, options, {id});
   domains::Workspace &space = made.space;
@@ -53,8 +47,10 @@ ValueFunction describeValue(const Program &program, BlockId block, ValueId id, c
   std::vector<rows::Var> dimensions = made.analysis.counters(block);
   Set poisoned = output.writer.write(poison, dimensions);
   dimensions.push_back(result);
-  return {output.list.parameters, functionOf(output, graph, dimensions), std::move(poisoned),
-          output.exclusions()};
+  const Set types = domains::typeRanges(output.list.parameters, options.context);
+  return {output.list.parameters,
+          orAbandon(PiecewiseAffine::ofGraph(output.writer.write(graph, dimensions), types)),
+          std::move(poisoned), output.exclusions()};
 }
 
 /// The count is the first counter value that does not start.
@@ -62,6 +58,7 @@ TripCounts countTrips(const Program &program, const DomainOptions &options) {
   Construction made(program, options);
   domains::Workspace &space = made.space;
   Construction::Output output(made);
+  const Set types = domains::typeRanges(output.list.parameters, options.context);
   const rows::Var count = space.table.addVariable();
   TripCounts result{.parameters = output.list.parameters, .excluded = output.exclusions()};
   for (const BlockId header : made.analysis.scope().blocks()) {
@@ -77,8 +74,9 @@ TripCounts countTrips(const Program &program, const DomainOptions &options) {
     coalesce(space.table, graph, rows::Effort::Full);
     std::vector<rows::Var> dimensions = made.analysis.counters(header);
     dimensions.back() = count;
-    result.loops.push_back({header, functionOf(output, graph, dimensions),
-                            made.analysis.domain(header).doubt <= program.position(header)});
+    result.loops.push_back(
+        {header, orAbandon(PiecewiseAffine::ofGraph(output.writer.write(graph, dimensions), types)),
+         made.analysis.domain(header).doubt <= program.position(header)});
   }
   return result;
 }
