@@ -21,8 +21,7 @@ std::vector<bool> findGuesses(const Program &program, std::vector<ValueId> roots
         lossy = std::min(lossy, program.loop(loop).begin);
     }
   }
-  std::vector<bool> guesses =
-      sourcesOf(program, std::move(roots), [](const Value &value) { return value.op != Op::Load; });
+  std::vector<bool> guesses = sourcesOf(program, std::move(roots));
   for (ValueId id = 0; id < guesses.size(); ++id) {
     const Value &value = program.value(id);
     const bool readsLost =

@@ -59,8 +59,7 @@ Verification refutation(const Subject &subject, const Numbers &arguments, const 
     result.values.push_back({parameter.name, parameter.value, run.parameterValues[index]});
     roots.push_back(parameter.value);
   }
-  const std::vector<bool> matters =
-      sourcesOf(program, roots, [](const Value &value) { return value.op != Op::Load; });
+  const std::vector<bool> matters = sourcesOf(program, roots);
   for (const ValueId id : program.arguments())
     if (!program.value(id).flags.pointer || matters[id])
       result.witness->parameters.push_back(

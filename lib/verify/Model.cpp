@@ -18,8 +18,7 @@ constexpr unsigned maxRefinements = 64;
 
 /// By the flags of all that the value is computed from.
 bool mayBePoison(const Program &program, ValueId root) {
-  const std::vector<bool> sources =
-      sourcesOf(program, {root}, [](const Value &value) { return value.op != Op::Load; });
+  const std::vector<bool> sources = sourcesOf(program, {root});
   for (ValueId id = 0; id < sources.size(); ++id) {
     const Value &value = program.value(id);
     if (!sources[id] || !makesPoison(value))

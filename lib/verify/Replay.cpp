@@ -148,8 +148,7 @@ bool Replayer::needsNoGuess(BlockId block) {
   std::vector<ValueId> inputs = observed.sources;
   for (const Parameter &parameter : domains->parameters)
     inputs.push_back(parameter.value);
-  const std::vector<bool> used =
-      sourcesOf(observed.program, std::move(inputs), [](const Value &value) { return value.op != Op::Load; });
+  const std::vector<bool> used = sourcesOf(observed.program, std::move(inputs));
   for (ValueId id = 0; id < used.size(); ++id)
     if (used[id] && guesses[id])
       return false;

@@ -37,9 +37,12 @@ private:
   std::unordered_map<std::string, std::size_t> indices;
 };
 
+/// A loaded value is not computed from its address.
+inline bool isComputed(const Value &value) { return value.op != Op::Load; }
+
 /// Marks the roots, and the operands of each marked value that `follows` accepts.
 std::vector<bool> sourcesOf(const Program &program, std::vector<ValueId> roots,
-                            bool (*follows)(const Value &));
+                            bool (*follows)(const Value &) = isComputed);
 
 /// The points of `set` in which one of the `dimensions` is negative. No such instance runs.
 rows::Union negativePart(rows::Table &table, const rows::Union &set,

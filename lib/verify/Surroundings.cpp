@@ -34,9 +34,8 @@ Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains:
   neverPoison = sourcesOf(program, {firstSure, parameters.end()}, [](const Value &value) {
     return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && value.op != Op::Load;
   });
-  const auto computed = [](const Value &value) { return value.op != Op::Load; };
-  frozen = sourcesOf(program, freezes, computed);
-  known = findRanges(program, sourcesOf(program, parameters, computed));
+  frozen = sourcesOf(program, freezes);
+  known = findRanges(program, sourcesOf(program, parameters));
 }
 
 Formula Surroundings::ran(BlockId block) {
