@@ -31,12 +31,10 @@ bool agreeOnNames(const Domains &a, const Domains &b) {
 }
 
 template <class Body> auto attempt(const Context &context, const Body &body) -> Result<decltype(body())> {
-  try {
+  return orError([&] {
     const Budget budget(context);
     return body();
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  });
 }
 
 } // namespace

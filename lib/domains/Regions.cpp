@@ -147,12 +147,10 @@ std::string_view nameOf(Obstacle::Kind kind) {
 }
 
 Result<ExactRegions> findExactRegions(const Program &program, const DomainOptions &options) {
-  try {
+  return orError([&] {
     const Budget budget(options.context);
     return Search(program, options).run();
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  });
 }
 
 } // namespace polydom

@@ -308,16 +308,14 @@ bool RuntimeCheck::reads(std::size_t parameter) const {
 }
 
 Result<RuntimeCheck> buildRuntimeCheck(const Domains &domains, const RuntimeCheckOptions &options) {
-  try {
+  return orError([&] {
     const Set &any = !domains.excluded.empty() ? domains.excluded.front().set
                      : !domains.blocks.empty() ? domains.blocks.front().domain
                                                : Set();
     Budget budget(any.context());
     Table table(budget);
     return CheckBuilder(domains, options, table).build();
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  });
 }
 
 } // namespace polydom

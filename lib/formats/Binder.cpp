@@ -126,12 +126,10 @@ private:
 } // namespace formats
 
 Result<Claim> bindClaim(const WrittenClaim &written, const Program &program, const Context &context) {
-  try {
+  return orError([&] {
     return written.format == ClaimFormat::Json ? formats::OwnBinder(written, program, context).bind()
                                                : formats::bindPolly(written, program, context);
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  });
 }
 
 } // namespace polydom

@@ -78,11 +78,7 @@ std::vector<WrittenClaim> readAll(std::string_view text, std::string_view fileNa
 } // namespace formats
 
 Result<std::vector<WrittenClaim>> readClaims(std::string_view text, std::string_view fileName) {
-  try {
-    return formats::readAll(text, fileName);
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  return orError([&] { return formats::readAll(text, fileName); });
 }
 
 } // namespace polydom

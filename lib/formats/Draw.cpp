@@ -13,11 +13,7 @@ using rows::Union;
 constexpr int usualParameterValue = 8;
 
 template <class Make> Result<std::string> svgOrError(const Make &make) {
-  try {
-    return svgOf(make());
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  return orError([&] { return svgOf(make()); });
 }
 
 template <class T> std::vector<T> joined(std::vector<T> a, const std::vector<T> &b) {

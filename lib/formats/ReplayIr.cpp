@@ -321,11 +321,7 @@ std::string write(const Claim &claim, const Verification &result) {
 Result<std::string> replayIr(const Claim &claim, const Verification &result) {
   if (!result.witness)
     return Error{"only a refutation can be replayed"};
-  try {
-    return write(claim, result);
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  return orError([&] { return write(claim, result); });
 }
 
 } // namespace polydom

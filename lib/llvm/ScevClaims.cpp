@@ -160,11 +160,7 @@ std::string_view nameOf(ScevCount::Kind kind) {
 }
 
 Result<std::vector<ScevLoop>> scevClaims(llvm::Function &function, const Context &context) {
-  try {
-    return collect(function, context);
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  return orError([&] { return collect(function, context); });
 }
 
 } // namespace polydom

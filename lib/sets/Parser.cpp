@@ -361,13 +361,11 @@ private:
 } // namespace
 
 Result<Set> Set::parse(std::string_view text, const Context &context) {
-  try {
+  return orError([&] {
     Budget budget(context);
     const QuietErrors quiet(context.raw());
     return Parser(text, budget).set();
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
+  });
 }
 
 } // namespace polydom
