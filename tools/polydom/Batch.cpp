@@ -251,6 +251,7 @@ void declareLimits(Options &options, Limits &limits) {
   options.custom(
       "--timeout", "SECONDS", readSeconds,
       fmt::format("The clock behind that budget; 0 is none (default: {})", limits.timeout.count() / 1000));
+  options.flag("--audit", limits.audit, "Have isl answer again each question that can lose a point; slow");
 }
 
 void declareAssumptions(Options &options, std::optional<Assumptions> &target, const std::string &help) {

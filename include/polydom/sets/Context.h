@@ -20,6 +20,8 @@ struct Limits {
   std::uint64_t work = 1'000'000'000;
   /// The clock behind the work budget. Zero means none.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  /// isl answers again each question whose answer can lose a point. A disagreement is an internal error.
+  bool audit = false;
 };
 
 class Context {
