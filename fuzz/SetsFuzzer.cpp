@@ -1,5 +1,6 @@
 /// Any text is either refused with a message, or is a set that prints, reads back equal, and leaks nothing.
 #include "polydom/sets/Set.h"
+#include "sets/Tuple.h"
 
 #include <cstdlib>
 #include <iostream>
@@ -27,6 +28,7 @@ void readAndPrint(std::string_view text, const Context &context) {
     return require(tooLarge || again.error().kind == Error::Kind::Limit,
                    printed + ": " + again.error().message);
   }
+  require(tupleOf(*set) == tupleOf(*again), "printed in another space: " + printed);
   const Result<bool> equal = set->isEqual(*again);
   require(equal.ok() ? *equal : equal.error().kind == Error::Kind::Limit,
           "printed as another set: " + printed);

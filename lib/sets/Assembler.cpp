@@ -5,7 +5,9 @@
 
 #include <isl/id.h>
 
+#include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace polydom {
 
@@ -27,6 +29,7 @@ void Assembler::Matrix::set(unsigned row, unsigned column, const Integer &value)
 }
 
 void Assembler::Matrix::markSet(unsigned row, unsigned column) {
+  assert(row < height && column < width);
   if (unset != 0)
     unset &= ~(std::uint64_t{1} << ((row * width) + column));
 }
@@ -63,7 +66,7 @@ isl_mat *Assembler::Matrix::complete(isl_val *zero) {
 }
 
 Assembler::Assembler(const Context &context, std::span<const std::string> parameters)
-    : context(context), parameterCount(parameters.size()) {
+    : context(context.pinned()), parameterCount(parameters.size()) {
   constexpr std::size_t usualDepth = 6, usualParts = 16;
   spaces.reserve(usualDepth);
   parts.reserve(usualParts);
@@ -79,6 +82,7 @@ Assembler::Assembler(const Context &context, std::span<const std::string> parame
 Assembler::Assembler(const Set &like)
     : context(like.context()), parameterCount(like.parameterCount()),
       spaces(like.isParameterSet() ? 1 : like.dimensions() + 2) {
+  assert(SetAccess::raw(like) != nullptr);
   parts.reserve(like.disjuncts());
   spaces.back() = isl_set_get_space(SetAccess::raw(like));
 }
@@ -94,6 +98,7 @@ Assembler::~Assembler() {
 }
 
 isl_space *Assembler::space(int dimensions) {
+  assert(dimensions >= noTuple);
   const std::size_t index = dimensions - noTuple;
   if (index >= spaces.size())
     spaces.resize(index + 1);
@@ -149,6 +154,9 @@ isl_set *Assembler::uniteSome(std::span<const Part> chosen) const {
 }
 
 Set Assembler::unite(int dimensions, std::span<const Part> chosen) {
+  assert(std::ranges::all_of(chosen, [&](Part part) {
+    return isl_basic_set_dim(parts[part], isl_dim_set) == std::max(dimensions, 0);
+  }));
   isl_set *set = chosen.empty() ? isl_set_empty(space(dimensions)) : uniteSome(chosen);
   if (set == nullptr)
     abandonOnIslError(context.raw());

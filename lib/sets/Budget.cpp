@@ -3,6 +3,7 @@
 #include "sets/State.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 namespace polydom {
@@ -15,11 +16,12 @@ constexpr std::chrono::milliseconds endlessTime = std::chrono::years(100);
 Budget::Budget(const Context &context) : Budget(context, endlessWork) {}
 
 Budget::Budget(const Context &context, std::uint64_t work)
-    : owner(context), outer(std::exchange(state().innermost, this)),
+    : owner(context.pinned()), outer(std::exchange(state().innermost, this)),
       allowed(std::min({work, endlessWork, outer != nullptr ? outer->left() : state().limits.work})),
       nextCheck(std::min(allowed + 1, workBetweenClockReadings)) {}
 
 Budget::~Budget() {
+  assert(state().innermost == this && "budgets end in the reverse of the order in which they began");
   state().innermost = outer;
   if (outer != nullptr)
     outer->used += used;
@@ -44,8 +46,15 @@ Budget::Clock::time_point Budget::deadline() {
   return *outermost->end;
 }
 
+/// The message gives the limit that the user can raise, also where only an attempt's share of it ran out.
 Error Budget::outOfWork() const {
-  return {"the work budget of " + std::to_string(allowed) + " steps ran out", Error::Kind::Limit};
+  const std::uint64_t limit = state().limits.work;
+  std::uint64_t total = 0;
+  for (const Budget *budget = this; budget != nullptr; budget = budget->outer)
+    total += budget->used;
+  return {std::string(total > limit ? "" : "this step's share of ") + "the work budget of " +
+              std::to_string(limit) + " steps ran out",
+          Error::Kind::Limit};
 }
 
 Error Budget::outOfTime() const {

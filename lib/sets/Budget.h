@@ -61,7 +61,7 @@ private:
   Error outOfWork() const;
   Error outOfTime() const;
 
-  Context owner;
+  Context owner; ///< Pinned.
   Budget *outer;
   std::uint64_t used = 0, allowed, nextCheck;
   std::optional<Clock::time_point> end;

@@ -3,6 +3,7 @@
 #include "sets/Sum.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom {
 namespace {
@@ -300,6 +301,7 @@ private:
 
 std::optional<Conjunction> conditionsOf(const Disjunct &disjunct, std::span<const std::string> names,
                                         std::uint32_t firstLocal) {
+  assert(names.size() + 1 >= firstLocal + disjunct.locals);
   Writer writer(names, firstLocal, disjunct.locals);
   for (const Disjunct::Row &row : disjunct.rows)
     if (row.kind == Disjunct::Kind::Quotient)

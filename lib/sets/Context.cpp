@@ -1,42 +1,91 @@
 #include "sets/Isl.h"
 #include "sets/State.h"
-#include "sets/Watchdog.h"
 
 #include <isl/options.h>
+#include <isl/version.h>
 
+#include <cstdlib>
+#include <mutex>
 #include <new>
-#include <ostream>
+#include <stdexcept>
+#include <unordered_map>
 
 namespace polydom {
+namespace {
 
-std::ostream &operator<<(std::ostream &out, const Error &error) { return out << error.message; }
+/// The context of each isl_ctx that has one.
+struct Registry {
+  std::mutex mutex;
+  std::unordered_map<isl_ctx *, std::weak_ptr<Context::State>> states;
+};
+
+/// It is never destroyed, since a set in a static variable may go later than any other object.
+Registry &registry() {
+  static auto *const instance = new Registry;
+  return *instance;
+}
+
+std::shared_ptr<Context::State> stateOf(isl_ctx *ctx, bool owned) {
+  const std::scoped_lock lock(registry().mutex);
+  std::weak_ptr<Context::State> &entry = registry().states[ctx];
+  std::shared_ptr<Context::State> state = owned ? nullptr : entry.lock();
+  if (!state)
+    entry = state = std::make_shared<Context::State>(ctx, owned);
+  return state;
+}
+
+void requireUsableIsl() {
+  if (const std::optional<Error> error = checkIslVersion(isl_version()))
+    throw std::runtime_error(error->message);
+}
+
+} // namespace
+
+bool environmentAsksForAudit() {
+  static const bool asks = [] {
+    const char *value = std::getenv("POLYDOM_AUDIT");
+    return value != nullptr && std::string_view(value) == "1";
+  }();
+  return asks;
+}
 
 Context::State::State(isl_ctx *ctx, bool owned) : ctx(ctx), owned(owned) {
-  if (ctx == nullptr)
-    throw std::bad_alloc();
   if (owned)
     isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
 }
 
 Context::State::~State() {
-  watchdog.reset();
+  const std::scoped_lock lock(registry().mutex);
+  if (const auto entry = registry().states.find(ctx);
+      entry != registry().states.end() && entry->second.expired())
+    registry().states.erase(entry);
   if (owned)
     isl_ctx_free(ctx);
 }
 
-Context::Context() : state(std::make_shared<State>(isl_ctx_alloc(), true)) {}
-Context::Context(std::shared_ptr<State> state) : state(std::move(state)) {}
-
-Context Context::borrow(isl_ctx *ctx) { return Context(std::make_shared<State>(ctx, false)); }
-
-Context Context::ofThisThread() {
-  thread_local const Context context;
-  return context;
+Context::Context() {
+  requireUsableIsl();
+  isl_ctx *ctx = isl_ctx_alloc();
+  if (ctx == nullptr)
+    throw std::bad_alloc();
+  state = stateOf(ctx, true);
 }
 
-isl_ctx *Context::raw() const { return state->ctx; }
-Limits Context::limits() const { return state->limits; }
-void Context::setLimits(const Limits &limits) { state->limits = limits; }
+Context Context::borrow(isl_ctx *ctx) {
+  requireUsableIsl();
+  if (ctx == nullptr)
+    throw std::invalid_argument("polydom: the isl_ctx to borrow is null");
+  return Context(stateOf(ctx, false));
+}
+
+const std::shared_ptr<Context::State> &Context::stateOfThisThread() {
+  thread_local const Context context;
+  return context.state;
+}
+
+isl_ctx *Context::raw() const { return shared()->ctx; }
+Limits Context::limits() const { return shared()->limits; }
+void Context::setLimits(const Limits &limits) { shared()->limits = limits; }
 
 /// Each object holds one reference to its isl_ctx. isl has no getter for their number, but it reports an
 /// error on the attempt to release one too many.

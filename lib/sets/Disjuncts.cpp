@@ -5,6 +5,7 @@
 #include <isl/val_gmp.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 // isl exports this, but its headers offer only the form that allocates an isl_val for each
@@ -197,6 +198,7 @@ bool DisjunctReader::usesParameters() const {
 isl_basic_set *DisjunctReader::raw(std::size_t index) const { return disjuncts[index].set.get(); }
 
 const Disjunct &DisjunctReader::read(std::size_t index) {
+  assert(index < size());
   isl_basic_set *source = disjuncts[index].set.get();
   constexpr std::size_t usualRows = 12, usualEntries = 32;
   current.locals = disjuncts[index].existential ? isl_basic_set_dim(source, isl_dim_div)

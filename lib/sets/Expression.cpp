@@ -1,5 +1,7 @@
 #include "sets/Expression.h"
 
+#include <cassert>
+
 namespace polydom {
 namespace {
 
@@ -32,7 +34,12 @@ const Integer *numberIn(const Expression &value) {
                                                                                       : nullptr;
 }
 
+bool isWhole(const Expression &value) {
+  return std::ranges::all_of(value, [](const Case &part) { return part.denominator == 1; });
+}
+
 Expression scaled(Expression value, const Integer &numerator, const Integer &denominator) {
+  assert(denominator > 0);
   for (Case &part : value) {
     multiply(part.sum, numerator);
     part.denominator *= denominator;
@@ -90,6 +97,23 @@ Expression leastOf(Formulas &formulas, std::span<const Expression> values) {
       std::ranges::move(guarded(formulas, {part}, least), std::back_inserter(result));
     }
   return result;
+}
+
+/// a << b holds if the two agree up to some place, and there a is smaller.
+Formula comparedInOrder(Formulas &formulas, std::span<const Expression> a, Token::Kind relation,
+                        std::span<const Expression> b) {
+  assert(a.size() == b.size());
+  const Token::Kind strict =
+      relation == Token::Before || relation == Token::NotAfter ? Token::Kind{'<'} : Token::Kind{'>'};
+  Formula result, agree = Formulas::always();
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    result =
+        Formulas::either(std::move(result), formulas.both(compared(formulas, a[k], strict, b[k]), agree));
+    agree = formulas.both(std::move(agree), compared(formulas, a[k], Token::Kind{'='}, b[k]));
+  }
+  if (relation == Token::Before || relation == Token::After)
+    return result;
+  return Formulas::either(std::move(result), std::move(agree));
 }
 
 /// As in isl, a < b is a <= b - 1 for fractions too: i < n/2 is i < floor(n/2).

@@ -18,6 +18,8 @@ using Expression = std::vector<Case>;
 Expression expressionOf(Sum sum);
 /// Null unless the expression is one whole number.
 const Integer *numberIn(const Expression &value);
+/// Whether no case is written as a fraction.
+bool isWhole(const Expression &value);
 
 /// The factor is numerator / denominator, with a positive denominator.
 Expression scaled(Expression value, const Integer &numerator, const Integer &denominator = 1);
@@ -29,5 +31,8 @@ Expression leastOf(Formulas &formulas, std::span<const Expression> values);
 Expression guarded(Formulas &formulas, Expression value, const Formulas::Formula &condition);
 Formulas::Formula compared(Formulas &formulas, const Expression &a, Token::Kind relation,
                            const Expression &b);
+/// The lexicographic comparison of two lists of one length.
+Formulas::Formula comparedInOrder(Formulas &formulas, std::span<const Expression> a, Token::Kind relation,
+                                  std::span<const Expression> b);
 
 } // namespace polydom

@@ -13,6 +13,16 @@ namespace {
 constexpr std::uint64_t workOfAQuestion = 1000;
 } // namespace
 
+/// Polly's isl calls itself isl-0.25-193-g8621c60c-IMath-32, and the system's isl-0.25-GMP.
+std::optional<Error> checkIslVersion(std::string_view version) {
+  if (version.find("-GMP") != version.npos)
+    return std::nullopt;
+  return Error{"polydom needs an isl that is built on GMP, but this program runs " +
+                   std::string(version.substr(0, version.find('\n'))) +
+                   ". libLLVM exports such an isl for Polly: link -lisl before -lLLVM, or link libisl.a",
+               Error::Kind::Unsupported};
+}
+
 isl_val *toVal(isl_ctx *ctx, const Integer &value) {
   Integer copy = value;
   return isl_val_int_from_gmp(ctx, copy.get_mpz_t());
@@ -50,9 +60,9 @@ IslQuestion::IslQuestion(Budget &budget) : budget(budget), quiet(ctx()) {
   if (state.asking)
     return;
   if (state.limits.timeout.count() != 0 && !state.watchdog)
-    state.watchdog = std::make_unique<Watchdog>(ctx());
+    state.watchdog = Watchdog::shared();
   if (state.watchdog)
-    state.watchdog->arm(budget.deadline());
+    state.watchdog->arm(ctx(), budget.deadline());
   outermost = state.asking = true;
   counting = isl_ctx_get_max_operations(ctx()) == 0;
   if (counting) {
@@ -67,7 +77,7 @@ IslQuestion::~IslQuestion() {
   Context::State &state = budget.state();
   state.asking = false;
   if (state.watchdog)
-    state.watchdog->disarm();
+    state.watchdog->disarm(ctx());
   if (counting)
     isl_ctx_set_max_operations(ctx(), 0);
 }

@@ -19,6 +19,7 @@ struct IslFree {
   void operator()(isl_basic_set_list *object) const { isl_basic_set_list_free(object); }
   void operator()(isl_constraint *object) const { isl_constraint_free(object); }
   void operator()(isl_mat *object) const { isl_mat_free(object); }
+  void operator()(isl_space *object) const { isl_space_free(object); }
   void operator()(isl_aff *object) const { isl_aff_free(object); }
   void operator()(isl_val *object) const { isl_val_free(object); }
   void operator()(isl_point *object) const { isl_point_free(object); }
@@ -28,7 +29,12 @@ template <class T> using Owned = std::unique_ptr<T, IslFree>;
 struct SetAccess {
   /// Null for a default-constructed set.
   static isl_set *raw(const Set &set) { return set.set; }
+  /// Takes over the reference of the set, which goes on keeping the context alive.
+  static isl_set *release(Set &set) { return std::exchange(set.set, nullptr); }
 };
+
+/// An error unless polydom can work with the isl that gives this `isl_version()`.
+std::optional<Error> checkIslVersion(std::string_view version);
 
 isl_val *toVal(isl_ctx *ctx, const Integer &value);
 /// The numerator.

@@ -11,10 +11,11 @@ namespace {
 
 bool isKeyword(std::string_view name) { return kindOfWord(name) != Token::Name; }
 
-bool isReadable(std::string_view name) {
-  return !name.empty() && !isDigit(name.front()) && std::ranges::all_of(name, isNameCharacter) &&
-         !isKeyword(name);
+bool isWord(std::string_view name) {
+  return !name.empty() && !isDigit(name.front()) && std::ranges::all_of(name, isNameCharacter);
 }
+
+bool isReadable(std::string_view name) { return isWord(name) && !isKeyword(name); }
 
 void respell(std::string &name) {
   std::ranges::replace_if(name, [](char c) { return !isNameCharacter(c); }, '_');
@@ -36,6 +37,12 @@ bool areFewAndFine(std::span<const std::string> names) {
 }
 
 } // namespace
+
+std::string readableTupleName(std::string name) {
+  if (!name.empty() && !isWord(std::string_view(name).substr(0, name.find_last_not_of('\'') + 1)))
+    respell(name);
+  return name;
+}
 
 void makeReadable(std::span<std::string> names) {
   if (areFewAndFine(names))

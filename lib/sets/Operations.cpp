@@ -1,5 +1,6 @@
 /// The algebra and the predicates of sets, as questions to isl.
 #include "sets/Isl.h"
+#include "sets/Tuple.h"
 
 #include <isl/id.h>
 #include <isl/point.h>
@@ -31,10 +32,38 @@ template <class Body> auto withOperands(const Set &a, const Set &b, Widen widen,
   });
 }
 
-Result<Set> combine(const Set &a, const Set &b, Widen widen, isl_set *(*operation)(isl_set *, isl_set *)) {
+/// isl tells parameters of one name apart by their pointers, which `operand` takes off. This puts them back.
+isl_space *withIdsOf(const Set &source, isl_space *space) {
+  const std::vector<std::string> names = source.parameters();
+  for (unsigned k = 0; k < names.size(); ++k)
+    if (const int place = isl_space_find_dim_by_name(space, isl_dim_param, names[k].c_str()); place >= 0)
+      space = isl_space_set_dim_id(space, isl_dim_param, place,
+                                   isl_set_get_dim_id(SetAccess::raw(source), isl_dim_param, k));
+  return space;
+}
+
+/// Moves a result that was computed on operands back into the tuple of `like`, which has as many dimensions.
+/// Each parameter becomes that of `like`, or else that of `other`.
+isl_set *inSpaceLike(isl_set *result, const Set &like, const Set &other = {}) {
+  isl_space *space = isl_space_params(isl_set_get_space(result));
+  if (!like.isParameterSet()) {
+    isl_space *tuple = isl_space_drop_all_params(isl_set_get_space(SetAccess::raw(like)));
+    space = isl_space_align_params(tuple, space);
+  }
+  return isl_set_reset_space(result, withIdsOf(like, withIdsOf(other, space)));
+}
+
+/// The result has the tuple of `like`.
+Result<Set> combine(const Set &a, const Set &b, Widen widen, isl_set *(*operation)(isl_set *, isl_set *),
+                    const Set &like) {
   return withOperands(a, b, widen, [&](const IslQuestion &question, isl_set *left, isl_set *right) {
-    return question.set(operation(isl_set_copy(left), isl_set_copy(right)));
+    isl_set *result = operation(isl_set_copy(left), isl_set_copy(right));
+    return question.set(inSpaceLike(result, like, &like == &a ? b : a));
   });
+}
+
+const Set &firstWithTuple(const Set &a, const Set &b) {
+  return a.isParameterSet() && !b.isParameterSet() ? b : a;
 }
 
 Result<bool> compare(const Set &a, const Set &b, isl_bool (*relation)(isl_set *, isl_set *)) {
@@ -43,10 +72,17 @@ Result<bool> compare(const Set &a, const Set &b, isl_bool (*relation)(isl_set *,
   });
 }
 
+/// For an operation that keeps the dimensions.
 template <class Operation> Result<Set> transform(const Set &set, const Operation &operation) {
   return askIsl(set.context(), [&](const IslQuestion &question) {
-    return question.set(operation(operand(question, set).release()));
+    return question.set(inSpaceLike(operation(operand(question, set).release()), set));
   });
+}
+
+/// For one that takes dimensions away, where isl gives the space.
+template <class Operation> Result<Set> project(const Set &set, const Operation &operation) {
+  return askIsl(set.context(),
+                [&](const IslQuestion &question) { return question.set(operation(set.toIsl())); });
 }
 
 /// The set without parameters. It is an error if one has no value.
@@ -75,15 +111,23 @@ struct PointList {
 } // namespace
 
 Result<Set> Set::intersect(const Set &other) const {
-  return combine(*this, other, Widen::Yes, isl_set_intersect);
+  return combine(*this, other, Widen::Yes, isl_set_intersect, firstWithTuple(*this, other));
 }
-Result<Set> Set::unite(const Set &other) const { return combine(*this, other, Widen::No, isl_set_union); }
+
 Result<Set> Set::subtract(const Set &other) const {
-  return combine(*this, other, Widen::Yes, isl_set_subtract);
+  return combine(*this, other, Widen::Yes, isl_set_subtract, firstWithTuple(*this, other));
 }
-Result<Set> Set::gist(const Set &known) const { return combine(*this, known, Widen::Yes, isl_set_gist); }
+
+Result<Set> Set::unite(const Set &other) const {
+  const Tuple mine = tupleOf(*this), theirs = tupleOf(other);
+  const Set &like = mine.isPlain() && !theirs.isPlain() ? other : firstWithTuple(*this, other);
+  const Result<Set> both = combine(*this, other, Widen::No, isl_set_union, like);
+  const bool disagree = !mine.isPlain() && !theirs.isPlain() && mine != theirs;
+  return both && disagree ? both->withoutNames() : both;
+}
+
 Result<Set> Set::complement() const { return transform(*this, isl_set_complement); }
-Result<Set> Set::parameterValues() const { return transform(*this, isl_set_params); }
+Result<Set> Set::parameterValues() const { return project(*this, isl_set_params); }
 
 Result<Set> Set::projectOut(std::size_t first, std::size_t count) const {
   if (first > dimensions() || count > dimensions() - first)
@@ -91,14 +135,14 @@ Result<Set> Set::projectOut(std::size_t first, std::size_t count) const {
                  std::to_string(first) + " of a set that has " + std::to_string(dimensions())};
   if (count == 0)
     return *this;
-  return transform(*this, [&](isl_set *raw) { return isl_set_project_out(raw, isl_dim_set, first, count); });
+  return project(*this, [&](isl_set *raw) { return isl_set_project_out(raw, isl_dim_set, first, count); });
 }
 
 /// isl's coalesce can add points: to { [a] : 0 <= a <= 1 or (0 <= a <= 5 and a mod 4 = 0) } it adds 5.
 Result<Set> Set::coalesce() const {
   return askIsl(context(), [&](const IslQuestion &question) {
-    const Owned<isl_set> original = operand(question, *this);
-    const Set merged = question.set(isl_set_coalesce(isl_set_copy(original.get())));
+    const Set merged = question.set(isl_set_coalesce(toIsl()));
+    const Owned<isl_set> original(toIsl());
     return question.answer(isl_set_is_equal(merged.set, original.get())) ? merged : *this;
   });
 }

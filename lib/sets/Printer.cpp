@@ -1,5 +1,7 @@
 /// Prints sets in isl's notation.
 #include "sets/Conditions.h"
+#include "sets/Names.h"
+#include "sets/Tuple.h"
 
 #include <algorithm>
 #include <functional>
@@ -14,26 +16,44 @@ void appendAll(std::string &out, const Range &items, std::string_view separator,
     out.append(std::exchange(first, false) ? "" : separator).append(std::invoke(textOf, item));
 }
 
-/// Adds `prefix`0, `prefix`1... until there are `total` names, where `first` is the place of number 0.
-void extendNames(std::vector<std::string> &names, char prefix, std::size_t first, std::size_t total) {
-  while (names.size() < total)
-    names.push_back(prefix + std::to_string(names.size() - first));
+/// The parameters and then the dimensions. The name made up for a dimension gives way to the given ones.
+std::vector<std::string> variablesOf(const Set &set) {
+  std::vector<std::string> names = set.parameters();
+  const std::vector<std::string> given = set.dimensionNames();
+  for (std::size_t k = 0; k < given.size(); ++k) {
+    names.push_back(given[k].empty() ? 'i' + std::to_string(k) : given[k]);
+    if (given[k].empty() && std::ranges::find(given, names.back()) != given.end())
+      names.back() += '_';
+  }
+  makeReadable(names);
+  return names;
+}
+
+void appendTuple(std::string &out, const Tuple &tuple, std::span<const std::string> names) {
+  out.append(readableTupleName(tuple.name)).append("[");
+  if (tuple.nested.empty()) {
+    appendAll(out, names, ", ", std::identity());
+  } else {
+    appendTuple(out, tuple.nested[0], names.first(tuple.nested[0].dimensions));
+    out += " -> ";
+    appendTuple(out, tuple.nested[1], names.last(tuple.nested[1].dimensions));
+  }
+  out += ']';
 }
 
 } // namespace
 
 std::string Set::str() const {
-  std::vector<std::string> names = parameters();
-  const std::size_t firstDimension = names.size(), firstLocal = firstDimension + dimensions();
-  extendNames(names, 'i', firstDimension, firstLocal);
-  makeReadable(names);
+  std::vector<std::string> names = variablesOf(*this);
+  const std::size_t firstDimension = parameterCount(), firstLocal = names.size();
 
   std::vector<Conjunction> parts;
   DisjunctReader reader(*this);
   for (std::size_t index = 0; index < reader.size(); ++index) {
     const Disjunct &disjunct = reader.read(index);
     if (names.size() < firstLocal + disjunct.locals) {
-      extendNames(names, 'e', firstLocal, firstLocal + disjunct.locals);
+      while (names.size() < firstLocal + disjunct.locals)
+        names.push_back('e' + std::to_string(names.size() - firstLocal));
       makeReadable(names);
     }
     if (std::optional<Conjunction> part = conditionsOf(disjunct, names, 1 + firstLocal))
@@ -43,19 +63,15 @@ std::string Set::str() const {
   parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
 
   std::string out;
-  const auto appendNames = [&](std::size_t first, std::size_t count) {
-    appendAll(out, std::span(names).subspan(first, count), ", ", std::identity());
-  };
   if (firstDimension > 0) {
     out += '[';
-    appendNames(0, firstDimension);
+    appendAll(out, std::span(names).first(firstDimension), ", ", std::identity());
     out += "] -> ";
   }
   out += '{';
   if (!isParameterSet()) {
-    out += " [";
-    appendNames(firstDimension, dimensions());
-    out += ']';
+    out += ' ';
+    appendTuple(out, tupleOf(*this), std::span(names).subspan(firstDimension, dimensions()));
   }
   if (parts.empty())
     return out + " : false }";
@@ -77,12 +93,5 @@ std::string Set::str() const {
 }
 
 std::ostream &operator<<(std::ostream &out, const Set &set) { return out << set.str(); }
-
-Result<Set> Set::in(const Context &target) const {
-  if (set != nullptr && context().raw() == target.raw())
-    return adopt(toIsl(), target);
-  const Result<Set> copy = parse(str(), target);
-  return copy ? copy->renameParameters(parameters()) : copy;
-}
 
 } // namespace polydom

@@ -5,6 +5,7 @@
 #include "sets/Names.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom {
 namespace {
@@ -35,10 +36,12 @@ constexpr Spelling keywords[] = {{"and", Token::And},
                                  {"infty", Token::Unsupported},
                                  {"infinity", Token::Unsupported}};
 
-constexpr Spelling pairs[] = {{"<=", Token::AtMost},     {">=", Token::AtLeast}, {"->", Token::Arrow},
-                              {"==", Token::Kind{'='}},  {"!=", Token::Unequal}, {"&&", Token::And},
-                              {"||", Token::Or},         {"/\\", Token::And},    {"\\/", Token::Or},
-                              {"//", Token::FloorDivide}};
+/// Each comes before those that it starts with.
+constexpr Spelling operators[] = {
+    {"<=", Token::AtMost},  {">=", Token::AtLeast},     {"->", Token::Arrow},     {"==", Token::Kind{'='}},
+    {"!=", Token::Unequal}, {"&&", Token::And},         {"||", Token::Or},        {"/\\", Token::And},
+    {"\\/", Token::Or},     {"//", Token::FloorDivide}, {"<<=", Token::NotAfter}, {">>=", Token::NotBefore},
+    {"<<", Token::Before},  {">>", Token::After}};
 
 class Scanner {
 public:
@@ -60,6 +63,8 @@ private:
   struct Bracket {
     std::size_t opener;
     bool hasCondition = false;
+    /// The colons still to come in the variables of an `exists`: one ends them, and each `?` has one.
+    std::size_t colonsDue = 0;
   };
 
   [[noreturn]] void fail(std::string_view place, const std::string &cause) const {
@@ -86,9 +91,9 @@ private:
       return {kindOfWord(word), word};
     }
     if (rest.size() > 1 && rest[1] != ' ')
-      for (const auto &[pair, kind] : pairs)
-        if (rest[0] == pair[0] && rest[1] == pair[1])
-          return {kind, rest.substr(0, 2)};
+      for (const auto &[spelling, kind] : operators)
+        if (rest[0] == spelling[0] && rest.starts_with(spelling))
+          return {kind, rest.substr(0, spelling.size())};
     const auto byte = static_cast<unsigned char>(rest.front());
     if (std::string_view("()[]{}<>=!+-*/%^,:;?&|").find(rest.front()) == std::string_view::npos)
       fail(rest, byte > ' ' && byte <= '~'
@@ -99,7 +104,10 @@ private:
 
   void matchBrackets(const Token &token) {
     if (token.kind == '(' || token.kind == '[' || token.kind == '{') {
-      open.push_back({tokens.size() - 1});
+      const bool quantified = !open.empty() && tokens[tokens.size() - 2].kind == Token::Exists;
+      if (quantified)
+        --open.back().colonsDue;
+      open.push_back({tokens.size() - 1, quantified, quantified ? 1U : 0U});
       if (open.size() > Set::maxNesting)
         fail(token.text, tooDeep());
     } else if (token.kind == ')' || token.kind == ']' || token.kind == '}') {
@@ -107,9 +115,14 @@ private:
     } else if (!open.empty()) {
       if (const std::string_view opener = tokens[open.back().opener].text; token.kind == Token::End)
         fail(opener, quoted(opener) + " is never closed");
-      tokens[open.back().opener].opensChoice |= token.kind == '?';
-      open.back().hasCondition |=
-          token.isRelation() || token.kind == Token::True || token.kind == Token::False;
+      Bracket &bracket = open.back();
+      bracket.hasCondition |= token.marksCondition();
+      if (token.kind == Token::Exists || (token.kind == '?' && bracket.colonsDue > 0))
+        ++bracket.colonsDue;
+      else if (token.kind == '?')
+        tokens[bracket.opener].opensChoice = true;
+      else if (token.kind == ':' && bracket.colonsDue > 0)
+        --bracket.colonsDue;
     }
   }
 
@@ -144,6 +157,7 @@ Token::Kind kindOfWord(std::string_view word) {
 std::string tooDeep() { return "the set is nested more than " + std::to_string(Set::maxNesting) + " deep"; }
 
 Error errorAt(std::string_view text, std::string_view place, const std::string &cause, Error::Kind kind) {
+  assert(place.data() >= text.data() && place.data() <= text.data() + text.size());
   std::string_view before = text.substr(0, place.data() - text.data());
   if (before.starts_with(byteOrderMark))
     before.remove_prefix(byteOrderMark.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "polydom/sets/Result.h"
+#include "sets/Names.h"
 
 #include <string_view>
 #include <vector>
@@ -22,6 +23,10 @@ struct Token {
     AtMost,
     AtLeast,
     Unequal,
+    Before,    ///< `<<`, the first of the lexicographic comparisons.
+    NotAfter,  ///< `<<=`
+    After,     ///< `>>`
+    NotBefore, ///< `>>=`
     FloorDivide,
     Exists,
     Implies,
@@ -41,9 +46,14 @@ struct Token {
   bool opensFormula = false; ///< For '(': it holds a condition, not a number.
   bool opensChoice = false;  ///< For '(': it holds `condition ? a : b`.
 
+  bool isLexicographic() const { return kind >= Before && kind <= NotBefore; }
   bool isRelation() const {
-    return kind == '<' || kind == '>' || kind == '=' || kind == AtMost || kind == AtLeast || kind == Unequal;
+    return kind == '<' || kind == '>' || kind == '=' || (kind >= AtMost && kind <= NotBefore);
   }
+  /// Whether only a condition can hold it.
+  bool marksCondition() const { return isRelation() || kind == True || kind == False || kind == Exists; }
+  /// A name or a keyword.
+  bool isWord() const { return kind != End && kind != Number && isNameCharacter(text.front()); }
 };
 
 /// Name, or the kind of a keyword. isl reads its keywords in any letter case.

@@ -3,9 +3,23 @@
 
 #include "sets/Isl.h"
 
+#include <isl/version.h>
+
+#include <cassert>
 #include <set>
 
 namespace polydom {
+namespace {
+
+std::vector<std::string> namesIn(isl_set *set, isl_dim_type type, std::size_t count) {
+  std::vector<std::string> names(count);
+  for (unsigned k = 0; k < count; ++k)
+    if (const char *name = isl_set_get_dim_name(set, type, k))
+      names[k] = name;
+  return names;
+}
+
+} // namespace
 
 Set::Set(const Set &other) : owner(other.owner), set(isl_set_copy(other.set)) {}
 Set::Set(Set &&other) noexcept
@@ -23,8 +37,9 @@ Set::~Set() {
 }
 
 Set Set::adopt(isl_set *set, const Context &context) {
+  assert(set != nullptr && isl_set_get_ctx(set) == context.raw());
   Set result;
-  result.owner = context;
+  result.owner = context.pinned();
   result.set = set;
   return result;
 }
@@ -32,6 +47,8 @@ Set Set::adopt(isl_set *set, const Context &context) {
 Result<Set> Set::fromIsl(isl_set *set) {
   if (set == nullptr)
     return Error{"the isl_set is null"};
+  if (std::optional<Error> error = checkIslVersion(isl_version()))
+    return *std::move(error);
   if (isRational(set))
     return Error{"the isl_set is a set of rational points", Error::Kind::Unsupported};
   Set result = adopt(isl_set_copy(set), Context::borrow(isl_set_get_ctx(set)));
@@ -51,13 +68,14 @@ isl_set *Set::toIsl() const {
 
 Context Set::context() const { return owner ? *owner : Context::ofThisThread(); }
 
-std::vector<std::string> Set::parameters() const {
-  std::vector<std::string> names(parameterCount());
-  for (unsigned k = 0; k < names.size(); ++k)
-    if (const char *name = isl_set_get_dim_name(set, isl_dim_param, k))
-      names[k] = name;
-  return names;
+std::vector<std::string> Set::parameters() const { return namesIn(set, isl_dim_param, parameterCount()); }
+
+std::string Set::tupleName() const {
+  const char *name = isParameterSet() ? nullptr : isl_set_get_tuple_name(set);
+  return name != nullptr ? name : "";
 }
+
+std::vector<std::string> Set::dimensionNames() const { return namesIn(set, isl_dim_set, dimensions()); }
 
 std::size_t Set::parameterCount() const { return set != nullptr ? isl_set_dim(set, isl_dim_param) : 0; }
 std::size_t Set::dimensions() const { return set != nullptr ? isl_set_dim(set, isl_dim_set) : 0; }

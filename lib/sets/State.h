@@ -19,7 +19,7 @@ struct Context::State {
   Limits limits;
   Budget *innermost = nullptr;
   bool asking = false;                ///< An IslQuestion is open.
-  std::unique_ptr<Watchdog> watchdog; ///< Started by the first question to isl.
+  std::shared_ptr<Watchdog> watchdog; ///< Taken at the first question to isl.
 };
 
 } // namespace polydom

@@ -2,11 +2,17 @@
 
 #include <isl/ctx.h>
 
-#include <utility>
+#include <algorithm>
+#include <cassert>
 
 namespace polydom {
 
-Watchdog::Watchdog(isl_ctx *ctx) : ctx(ctx), thread([this] { watch(); }) {}
+std::shared_ptr<Watchdog> Watchdog::shared() {
+  static const auto instance = std::make_shared<Watchdog>();
+  return instance;
+}
+
+Watchdog::Watchdog() : thread([this] { watch(); }) {}
 
 Watchdog::~Watchdog() {
   {
@@ -18,32 +24,38 @@ Watchdog::~Watchdog() {
 }
 
 /// The thread sleeps on through a later deadline, so most questions cost no system call.
-void Watchdog::arm(Time time) {
+void Watchdog::arm(isl_ctx *ctx, Time deadline) {
   const std::scoped_lock lock(mutex);
-  deadline = time;
+  assert(std::ranges::find(alarms, ctx, &Alarm::ctx) == alarms.end());
+  alarms.push_back({ctx, deadline});
   if (deadline < wakeUp) {
     wakeUp = deadline;
     changed.notify_one();
   }
 }
 
-void Watchdog::disarm() {
+void Watchdog::disarm(isl_ctx *ctx) {
   const std::scoped_lock lock(mutex);
-  deadline = Time::max();
-  if (std::exchange(fired, false))
+  const auto alarm = std::ranges::find(alarms, ctx, &Alarm::ctx);
+  assert(alarm != alarms.end());
+  if (alarm->fired)
     isl_ctx_resume(ctx);
+  alarms.erase(alarm);
 }
 
 void Watchdog::watch() {
   std::unique_lock lock(mutex);
   while (!done) {
     if (const Time now = Time::clock::now(); wakeUp <= now) {
-      if (deadline <= now) {
-        isl_ctx_abort(ctx);
-        fired = true;
-        deadline = Time::max();
+      wakeUp = Time::max();
+      for (Alarm &alarm : alarms) {
+        if (alarm.deadline > now) {
+          wakeUp = std::min(wakeUp, alarm.deadline);
+        } else if (!alarm.fired) {
+          isl_ctx_abort(alarm.ctx);
+          alarm.fired = true;
+        }
       }
-      wakeUp = deadline;
     }
     if (wakeUp == Time::max())
       changed.wait(lock);

@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 struct isl_ctx;
 
@@ -14,23 +16,33 @@ class Watchdog {
 public:
   using Time = std::chrono::steady_clock::time_point;
 
-  explicit Watchdog(isl_ctx *ctx);
+  /// The one that all contexts share. The first call starts it.
+  static std::shared_ptr<Watchdog> shared();
+
+  Watchdog();
   Watchdog(const Watchdog &) = delete;
   Watchdog &operator=(const Watchdog &) = delete;
   ~Watchdog();
 
-  void arm(Time time);
+  /// The isl_ctx must not be armed already.
+  void arm(isl_ctx *ctx, Time deadline);
   /// Leaves the isl_ctx usable, whether or not the deadline passed.
-  void disarm();
+  void disarm(isl_ctx *ctx);
 
 private:
+  struct Alarm {
+    isl_ctx *ctx;
+    Time deadline;
+    bool fired = false;
+  };
+
   void watch();
 
-  isl_ctx *ctx;
   std::mutex mutex;
   std::condition_variable changed;
-  Time deadline = Time::max(), wakeUp = Time::max();
-  bool fired = false, done = false;
+  std::vector<Alarm> alarms;
+  Time wakeUp = Time::max();
+  bool done = false;
   std::thread thread;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace polydom::rows {
 namespace {
@@ -32,11 +33,13 @@ const auto &findOrMake(Map &known, std::uint64_t hash, int dimensions, Pool &poo
 
 SetWriter::SetWriter(Table &table, std::span<const Var> parameters, std::span<const std::string> names)
     : table(table), assembler(table.budget().context(), names), firstDimension(1 + parameters.size()) {
+  assert(parameters.size() == names.size());
   place(parameters);
 }
 
 SetWriter::SetWriter(const Set &like, Table &table, std::span<const Var> parameters)
     : table(table), assembler(like), firstDimension(1 + parameters.size()) {
+  assert(parameters.size() == like.parameterCount());
   place(parameters);
 }
 
@@ -245,6 +248,7 @@ bool PieceReader::read(const Disjunct &disjunct, Piece &piece) {
 
 Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
               std::span<const Affine> dimensions) {
+  assert(parameters.size() == set.parameterCount() && dimensions.size() == set.dimensions());
   DisjunctReader disjuncts(table.budget(), set);
   PieceReader reader(table, parameters, dimensions);
   Union result;

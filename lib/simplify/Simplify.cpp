@@ -36,7 +36,6 @@ public:
   }
 
   Set run() {
-
     PieceReader reader(table, vars.size());
     Union rows;
     rows.reserve(disjuncts.size());

@@ -160,14 +160,14 @@ TEST_F(Verbs, SimplifyReadsFilesAsPeopleSaveThem) {
   for (const std::string &text : texts) {
     const Finished finished = polydom({"simplify", write("sets.txt", text)});
     EXPECT_EQ(finished.status, 0) << finished.errors;
-    EXPECT_EQ(finished.output, "[n] -> { [i0] : 0 <= i0 <= n }\n[n] -> { [i0] : 0 <= i0 < n }\n");
+    EXPECT_EQ(finished.output, "[n] -> { [i] : 0 <= i <= n }\n[n] -> { [i] : 0 <= i < n }\n");
   }
 }
 
 TEST_F(Verbs, SimplifyStopsAtABadLine) {
   const Finished finished = polydom({"simplify", write("sets.txt", "{ [i] }\n\n{ [i] : i < }\n{ [i] }\n")});
   EXPECT_EQ(finished.status, 2);
-  EXPECT_EQ(finished.output, "{ [i0] }\n");
+  EXPECT_EQ(finished.output, "{ [i] }\n");
   EXPECT_THAT(finished.errors, HasSubstr("sets.txt:3:"));
 }
 

@@ -40,6 +40,10 @@ TEST(Parser, ReadsWhatIslReads) {
            "[n] -> { [i] : i > 0 implies (i < n) && !(i = 4) || FALSE }",
            "{ [i] : i != 1 and i != 2 and i != 4 and 2i != 010 and 6i + 3 != 0 }",
            "[n] -> { : n < -3; : n > 0; }",
+           "{ [-1 // 4, - 1 // 4, 2 * -3 % 4, -2^3, - 2^2, 1 - 2^2] }",
+           "[n][m = 2n] -> { [*, :][n > 0 ? 1 : m < -4 ? 2 : 3, i = 0 : n > 3] }",
+           "[n] -> { [i, j] : i, j << 1, n or i, j >>= n, 9 }",
+           "[n] -> { floor[i] : (exists a = n/2, b = a > 0 ? a : 1 : i = b) }",
        }) {
     const Result<Set> set = Set::parse(text, context);
     isl_set *theirs = isl_set_read_from_str(context.raw(), text);
@@ -47,7 +51,7 @@ TEST(Parser, ReadsWhatIslReads) {
     EXPECT_EQ(*set, Set::adopt(theirs, context)) << text;
   }
   EXPECT_EQ(*Set::parse("[n] -> { : min(n/8, n/4) <= n - 1 }"), *Set::parse("[n] -> { : n >= 2 }"));
-  EXPECT_EQ(*Set::parse("[n] -> { : (n > 0 ? n : -n) <= -2^2 + 6 }"),
+  EXPECT_EQ(*Set::parse("[n] -> { : (n > 0 ? n : -n) <= -(2^2) + 6 }"),
             *Set::parse("[n] -> { : -2 <= n <= 2 }"));
 }
 
@@ -69,6 +73,21 @@ TEST(Parser, NamesThePlaceAndTheCause) {
            {"[n] -> { }",
             "column 10: the set has no tuple: write '{ [i] : false }' or '{ : false }' for an empty one"},
            {"{ A[i]; B[i] }", "column 9: this part of the set has another tuple than the first"},
+           {"{ [A[i] -> X[j]]; [A[i] -> Y[j]] }",
+            "column 19: this part of the set has another tuple than the first"},
+           {"{ [[i] -> [j]]; [i, j] }", "column 17: this part of the set has another tuple than the first"},
+           {"{ [[i] -> []]; [[] -> [i]] }",
+            "column 16: this part of the set has another tuple than the first"},
+           {"{ []; : true }", "column 7: this part of the set has another tuple than the first"},
+           {"{ [-2^2] }", "column 4: a sign before an even power is ambiguous: write -(2^32), for example"},
+           {"{ [i, i - 1 // 4] }",
+            "column 13: '//' on a number that is subtracted is ambiguous: use parentheses"},
+           {"{ [i, 2i % 4 % 3] }",
+            "column 14: isl may apply this '%' to more than its factor: use parentheses"},
+           {"{ [i] : (i + 1 % 3 = 0) }",
+            "column 16: isl may apply this '%' to more than its factor: use parentheses"},
+           {"{ [i] : i << 1, 2 }", "column 11: '<<' compares two lists of one length"},
+           {"{ [i] : i << 1/2 }", "column 11: '<<' compares no fractions: use floor"},
            {"{ rat: [i] : 0 < i < 1 }", "column 3: 'rat' is not supported: sets hold integer points"},
            {"[n, n] -> { : n > 0 }", "column 5: 'n' is declared twice"},
            {"{ [i] : i < 9^999999999 }", "column 15: the number has more than 4096 bits"},

@@ -29,7 +29,16 @@ TEST(Printer, WritesAsAPersonWould) {
            {"[n] -> { : }", "[n] -> { : true }"},
            {"{ [] }", "{ [] }"},
        })
-    EXPECT_EQ(Set::parse(given)->str(), printed);
+    EXPECT_EQ(Set::parse(given)->withoutNames().str(), printed);
+}
+
+TEST(Printer, KeepsNames) {
+  for (const char *text : {"[n] -> { S[row, column] : 0 <= row < n and column = row }", "{ S[] }",
+                           "{ min[i] : false }", "{ T'[[A[i] -> []] -> B[j, k]] : k = i }"})
+    EXPECT_EQ(Set::parse(text)->str(), text);
+  EXPECT_EQ(Set::parse("[n] -> { [n', i, i', *] }")->str(), "[n] -> { [n_1, i, i_1, i3] }");
+  EXPECT_EQ(Set::parse("{ [0, i0] }")->str(), "{ [i0_, i0] : i0_ = 0 }");
+  EXPECT_EQ(Set::parse("{ [0]; [k] : k > 0 }")->str(), "{ [k] : k = 0 or k > 0 }");
 }
 
 TEST(Printer, NestedQuotientsDoNotDoubleInLength) {

@@ -1,6 +1,6 @@
 #include "polydom/sets/Set.h"
 
-#include "sets/Budget.h"
+#include "sets/Isl.h"
 
 #include <gtest/gtest.h>
 #include <isl/id.h>
@@ -34,6 +34,44 @@ TEST(Set, AlgebraIgnoresTupleNamesAndParameterOrder) {
   EXPECT_FALSE(*a.isUniverse());
   EXPECT_TRUE(*a.unite(*a.complement())->isUniverse());
   EXPECT_TRUE(*parsed("{ [i] : exists a : 1 <= 4a - 4i <= 3 }").isEmpty());
+}
+
+TEST(Set, ResultsKeepTheNamesOfTheSetAsked) {
+  const Set a = parsed("[n] -> { S[A[row] -> [column]] : 0 <= row, column < n }"),
+            b = parsed("[m] -> { [i, j] : i = m }"), values = parsed("[n] -> { : n > 2 }");
+  for (const Result<Set> &result :
+       {a.intersect(b), a.subtract(b), a.unite(b), b.unite(a), a.gist(b), a.complement(), a.coalesce(),
+        values.intersect(a), a.gist(values), a.in(Context()), a.fixParameters({{"n", 2}}),
+        a.renameParameters(std::vector<std::string>{"k"})})
+    EXPECT_NE(result->str().find("{ S[A[row] -> [column]]"), std::string::npos) << result;
+  EXPECT_EQ(a.projectOut(0, 1)->dimensionNames(), std::vector<std::string>{"column"});
+  EXPECT_EQ(parsed("{ S[i] }").unite(parsed("{ T[i] }"))->str(), "{ [i0] }");
+}
+
+TEST(Set, ResultsGoBackIntoTheSpaceOfTheCallersIds) {
+  const Context context;
+  int pointee = 0;
+  isl_set *raw = isl_set_read_from_str(context.raw(), "[n] -> { [i] : 0 <= i < n }");
+  raw = isl_set_set_dim_id(raw, isl_dim_param, 0, isl_id_alloc(context.raw(), "n", &pointee));
+  const Owned<isl_set> theirs(isl_set_set_tuple_id(raw, isl_id_alloc(context.raw(), "for.body", &pointee)));
+  const Set set = *Set::fromIsl(theirs.get());
+  const Owned<isl_set> back(set.intersect(parsed("[m, n] -> { : n > 0 }", context))->toIsl());
+  EXPECT_EQ(isl_set_is_equal(back.get(), theirs.get()), isl_bool_true);
+  EXPECT_EQ(set.in(Context())->tupleName(), "for.body");
+  EXPECT_EQ(set.str(), "[n] -> { for_body[i] : 0 <= i < n }");
+}
+
+TEST(Set, CopiesIntoAnotherContextWhatTextCouldNotHold) {
+  const Set set = *parsed("[n] -> { [i] : i = n }").fixParameters({{"n", Integer(1) << 5000}});
+  EXPECT_EQ(*set.in(Context())->points(), *set.points());
+}
+
+TEST(Result, TheValueOfAnErrorThrowsItsMessage) {
+  try {
+    ADD_FAILURE() << *Set::parse("{ [i] : i < n }");
+  } catch (const std::bad_variant_access &thrown) {
+    EXPECT_NE(std::string_view(thrown.what()).find("column 13: 'n' is not declared"), std::string_view::npos);
+  }
 }
 
 TEST(Set, MisuseIsAnError) {
@@ -106,6 +144,24 @@ TEST(Context, LeavesTheCallersIslAsItWas) {
   isl_ctx_free(ctx);
 }
 
+TEST(Context, AWrappedSetHasTheLimitsOfItsIslCtx) {
+  Context context;
+  const Owned<isl_set> raw(isl_set_read_from_str(context.raw(), "{ [i] : i > 0 }"));
+  context.setLimits({.work = 7});
+  const Set set = *Set::fromIsl(raw.get());
+  EXPECT_EQ(set.context(), context);
+  EXPECT_EQ(set.complement().error().message, "the work budget of 7 steps ran out");
+  EXPECT_EQ(set.gist(set).error().kind, Error::Kind::Limit);
+}
+
+TEST(Context, NamesAnIslThatItCannotWorkWith) {
+  EXPECT_FALSE(checkIslVersion("isl-0.25-GMP\n"));
+  EXPECT_NE(checkIslVersion("isl-0.25-193-g8621c60c-IMath-32\n")
+                .value_or(Error())
+                .message.find("IMath-32. libLLVM"),
+            std::string::npos);
+}
+
 TEST(Context, OutlivesItsThreadWhileASetNeedsIt) {
   Set set;
   std::thread([&] { set = parsed("{ [i] : 0 <= i < 3 }"); }).join();
@@ -146,6 +202,23 @@ TEST(Budget, AnInnerOneSpendsFromTheOuterOne) {
   Budget inner(context);
   inner.spend(29);
   EXPECT_THROW(inner.spend(1), Abandoned);
+}
+
+TEST(Budget, NamesTheUsersLimitAndNotAShare) {
+  Context context;
+  context.setLimits({.work = 100});
+  const auto spend = [&](std::uint64_t share, std::uint64_t work) {
+    return orError([&] {
+             Budget(context, share).spend(work);
+             return 0;
+           })
+        .error()
+        .message;
+  };
+  EXPECT_EQ(spend(10, 11), "this step's share of the work budget of 100 steps ran out");
+  Budget outer(context);
+  outer.spend(60);
+  EXPECT_EQ(spend(90, 41), "the work budget of 100 steps ran out");
 }
 
 TEST(Budget, TheClockStopsWorkOnRows) {

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <thread>
 
 namespace polydom {
@@ -68,6 +69,24 @@ TEST(Fold, GivesOneResultOnOneThreadAndOnFour) {
     for (const std::size_t threadCount : {1, 4})
       EXPECT_EQ(fold(job, threadCount, home), *Set::parse(expected, home)) << threadCount << " threads";
     EXPECT_EQ(home.liveObjects(), 0U);
+  }
+}
+
+TEST(Fold, WorkersMayShareTheirOptions) {
+  const Job job(2);
+  const DomainOptions options;
+  std::vector<Set> results(4);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(results.size());
+    for (Set &result : results)
+      threads.emplace_back(
+          [&] { result = buildDomains(*job.program, options)->find(job.bodies[1])->domain; });
+  }
+  for (const Set &result : results) {
+    EXPECT_NE(result.context(), Context::ofThisThread());
+    EXPECT_EQ(std::ranges::count(results, result.context(), &Set::context), 1);
+    EXPECT_EQ(result.points({{"n", 13}})->size(), 3U);
   }
 }
 

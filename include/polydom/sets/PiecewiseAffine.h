@@ -1,8 +1,9 @@
 /// A piecewise affine function of parameters and counters, with integer quotients.
 ///
-///   const Result<PiecewiseAffine> f = PiecewiseAffine::ofGraph(*Set::parse("[n] -> { [i, v] : v = n - 2i
-///   }")); std::cout << *f;                       // [n] -> { [i0] -> [(n - 2i0)] } std::cout <<
-///   **f->at({{"n", 9}}, {2}); // 5
+///   const Set graph = *Set::parse("[n] -> { [i, v] : v = n - 2i }");
+///   const Result<PiecewiseAffine> f = PiecewiseAffine::ofGraph(graph);
+///   std::cout << *f;                       // [n] -> { [i] -> [(n - 2i)] }
+///   std::cout << **f->at({{"n", 9}}, {2}); // 5
 #pragma once
 
 #include "polydom/sets/Set.h"

@@ -25,6 +25,9 @@ struct Error {
 
 std::ostream &operator<<(std::ostream &out, const Error &error);
 
+/// Throws a std::bad_variant_access whose `what()` holds the error's message.
+[[noreturn]] void throwForMissingValue(const Error &error);
+
 template <class T> class [[nodiscard]] Result {
 public:
   Result(T value) : state(std::move(value)) {}
@@ -37,14 +40,21 @@ public:
   {
     return ok();
   }
-  T &operator*() & { return std::get<0>(state); }
-  const T &operator*() const & { return std::get<0>(state); }
-  T operator*() && { return std::get<0>(std::move(state)); }
-  T *operator->() { return &std::get<0>(state); }
-  const T *operator->() const { return &std::get<0>(state); }
+  /// On an error, these throw an exception with its message.
+  T &operator*() & { return valueOf(state); }
+  const T &operator*() const & { return valueOf(state); }
+  T operator*() && { return std::move(valueOf(state)); }
+  T *operator->() { return &valueOf(state); }
+  const T *operator->() const { return &valueOf(state); }
   const Error &error() const { return std::get<1>(state); }
 
 private:
+  template <class State> static auto &valueOf(State &either) {
+    if (const Error *failure = std::get_if<1>(&either))
+      throwForMissingValue(*failure);
+    return std::get<0>(either);
+  }
+
   std::variant<T, Error> state;
 };
 

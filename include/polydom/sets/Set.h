@@ -2,11 +2,13 @@
 ///
 ///   const Result<Set> loop = Set::parse("[n] -> { [i] : 0 <= i < n }");
 ///   const Result<Set> odd = loop->intersect(*Set::parse("{ [i] : i mod 2 = 1 }"));
-///   std::cout << *odd; // [n] -> { [i0] : 0 <= i0 < n and i0 mod 2 = 1 }
+///   std::cout << *odd; // [n] -> { [i] : 0 <= i < n and i mod 2 = 1 }
 ///
-/// Parameters match by name, in any order. The names of tuples and of dimensions are ignored. A set of
-/// parameter values, `[n] -> { : n > 0 }`, mixes with sets of no dimensions. Operands that do not fit
-/// together, and questions that pass the context's limits, give an error.
+/// Parameters match by name, in any order, and dimensions by position. A set keeps the names of its tuple and
+/// its dimensions, as in `S[row, column]`, and a result has those of the set that the call was made on. They
+/// never decide which points a result has. A set of parameter values, `[n] -> { : n > 0 }`, mixes with sets
+/// of no dimensions. Operands that do not fit together, and questions that pass the context's limits, give an
+/// error.
 #pragma once
 
 #include "polydom/sets/Context.h"
@@ -47,6 +49,7 @@ public:
   /// Takes over a reference to a set of the context's isl_ctx. It must not be null.
   static Set adopt(isl_set *set, const Context &context);
   /// Shares a set of the caller's, who keeps their reference and whose isl_ctx must outlive the result.
+  /// Its context is `Context::borrow` of that isl_ctx.
   static Result<Set> fromIsl(isl_set *set);
   /// A new reference, in `context().raw()`, for the caller to free.
   isl_set *toIsl() const;
@@ -57,6 +60,12 @@ public:
   std::vector<std::string> parameters() const;
   std::size_t parameterCount() const;
   std::size_t dimensions() const;
+  /// `S` for `S[i]`. Empty if the tuple has no name.
+  std::string tupleName() const;
+  /// One for each dimension. Empty for a dimension without a name, which prints as `i0`, `i1`...
+  std::vector<std::string> dimensionNames() const;
+  /// The same points in a flat tuple, where only the parameters have names.
+  Set withoutNames() const;
   /// Whether this is `{ : ... }`, without a tuple.
   bool isParameterSet() const;
   std::size_t disjuncts() const;
@@ -65,15 +74,17 @@ public:
 
   /// A set of parameter values may also restrict a set of any dimension.
   Result<Set> intersect(const Set &other) const;
+  /// A flat tuple without a name gives way to the other's. The union of `S[i]` and `T[i]` has neither name.
   Result<Set> unite(const Set &other) const;
   /// A set of parameter values may also be taken from a set of any dimension.
   Result<Set> subtract(const Set &other) const;
   Result<Set> complement() const;
-  /// Without `count` dimensions from `first` on, which take any value.
+  /// Without `count` dimensions from `first` on, which take any value. As in isl, the tuple that is left is
+  /// flat and has no name.
   Result<Set> projectOut(std::size_t first, std::size_t count) const;
   /// The parameter values for which there is a point.
   Result<Set> parameterValues() const;
-  /// isl's gist: a set that equals this one within `known`, which may be a set of parameter values.
+  /// A simpler set that equals this one within `known`, which may be a set of parameter values.
   Result<Set> gist(const Set &known) const;
   /// isl's coalesce where its result proves equal to this set, and otherwise this set.
   Result<Set> coalesce() const;
@@ -94,7 +105,7 @@ public:
   /// The points in lexicographic order. An error if a parameter has no value, or past `most` points.
   Result<std::vector<Point>> points(const ParameterValues &values = {}, std::size_t most = 1'000'000) const;
 
-  /// In isl's notation, as a person would write it, in a stable order. `parse` reads it back.
+  /// In isl's notation, as a person would write it, in a stable order. `parse` and isl read it back.
   std::string str() const;
 
 private:
