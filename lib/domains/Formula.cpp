@@ -1,6 +1,7 @@
 #include "domains/Formula.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::domains {
 
@@ -36,6 +37,7 @@ std::uint32_t &Logic::slotOf(const Node &node) {
 }
 
 Formula Logic::intern(const Node &node) {
+  assert(node.kind != Kind::Atom || node.atom.interval.lo.isFinite());
   table.budget().spend(4);
   if (2 * nodes.size() >= slots.size()) {
     slots.assign(4 * slots.size(), 0);

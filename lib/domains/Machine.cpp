@@ -1,6 +1,7 @@
 #include "domains/Machine.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::domains {
 
@@ -170,6 +171,7 @@ Formula Machine::truth(const Symbolic &a) {
 }
 
 Symbolic Machine::reduce(const Symbolic &a, const Interval &window) {
+  assert(window.lo.isFinite() && window.hi.isFinite());
   const Int least = window.lo, modulus = window.hi - least + 1;
   const Int lap = floorDiv(a.range.lo - least, modulus);
   if (lap.isFinite() && lap == floorDiv(a.range.hi - least, modulus)) {

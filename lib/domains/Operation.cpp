@@ -1,6 +1,7 @@
 #include "domains/Operation.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::domains {
 
@@ -395,6 +396,8 @@ private:
 } // namespace
 
 Symbolic applyOperation(Machine &machine, ValueId id, std::span<const Symbolic *const> operands, bool exact) {
+  assert(machine.workspace().program.value(id).op != Op::Phi);
+  assert(machine.workspace().program.value(id).operands.size() == operands.size());
   return Operation(machine, id, operands, exact).result();
 }
 

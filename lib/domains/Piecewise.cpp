@@ -1,6 +1,7 @@
 #include "domains/Piecewise.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::domains {
 
@@ -107,6 +108,7 @@ Piecewise Arithmetic::add(const Piecewise &a, const Piecewise &b, Int factor) {
 }
 
 Piecewise Arithmetic::floorDiv(const Piecewise &a, Int divisor) {
+  assert(divisor > 0);
   if (divisor == 1)
     return a;
   return map(a, Slope::Rising, [&](const Affine &leaf) {

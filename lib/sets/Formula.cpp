@@ -3,6 +3,7 @@
 #include "sets/Assembler.h"
 #include "sets/Disjuncts.h"
 
+#include <cassert>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -121,6 +122,7 @@ std::uint32_t Formulas::newExistential() {
 /// Whole multiples of the divisor are moved out. isl takes a pair of rows for the definition of the first
 /// local variable whose coefficient exceeds their distance, which is then the right one.
 Sum Formulas::quotient(Sum numerator, const Integer &divisor) {
+  assert(divisor > 0);
   Sum whole{{}, floorOf(numerator.constant, divisor)};
   const Integer half = (divisor - 1) / 2;
   for (const auto &[variable, coefficient] : numerator.terms)
@@ -233,6 +235,7 @@ Set Formulas::assemble(const Formula &formula, Assembler &assembler, std::span<c
 /// Only isl can negate an existential variable, so it does all negation, with the free variables as
 /// dimensions.
 Formulas::Formula Formulas::opposite(const Formula &formula, std::span<const std::uint32_t> free) {
+  assert(std::ranges::is_sorted(free));
   Assembler assembler(budget.context(), {});
   const Set outside =
       orAbandon(assemble(formula, assembler, free, static_cast<int>(free.size())).complement());

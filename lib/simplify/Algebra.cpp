@@ -1,7 +1,9 @@
 #include "simplify/Algebra.h"
 
+#include "simplify/Audit.h"
 #include "simplify/Solver.h"
 
+#include <cassert>
 #include <utility>
 
 namespace polydom::rows {
@@ -41,6 +43,8 @@ bool appendOutside(Table &table, const Piece &piece, const Piece &hole, Union &o
 } // namespace
 
 bool meets(Table &table, const Piece &a, const Piece &b) {
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).meets(a, b, meets(table, a, b));
   table.budget().spend(a.bounds().size() + b.bounds().size() + 1);
   if (a.plainlyExcludes(b))
     return false;
@@ -49,6 +53,8 @@ bool meets(Table &table, const Piece &a, const Piece &b) {
 }
 
 Union intersect(Table &table, const Union &a, const Union &b) {
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).intersect(a, b, intersect(table, a, b));
   Union result;
   for (const Piece &left : a) {
     const std::size_t first = result.size();
@@ -71,6 +77,8 @@ Union intersect(Table &table, const Union &a, const Union &b) {
 }
 
 Union subtract(Table &table, Union a, const Union &b) {
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).subtract(a, b, subtract(table, a, b));
   Union parts;
   for (const Piece &hole : b) {
     // Pieces stay in place until the first one is cut.
@@ -92,6 +100,13 @@ Union subtract(Table &table, Union a, const Union &b) {
 }
 
 bool substitute(Table &table, Piece &piece, Var var, const Affine &replacement) {
+  if (table.isAudited()) [[unlikely]] {
+    const Audit audit(table);
+    const Union before{piece};
+    const bool inhabited = substitute(table, piece, var, replacement);
+    audit.substitute(before, var, replacement, inhabited ? Union{piece} : Union());
+    return inhabited;
+  }
   Piece result;
   for (const Bound &bound : piece.bounds()) {
     const Affine value = table.substitute({bound.form, 0}, var, replacement);
@@ -103,6 +118,9 @@ bool substitute(Table &table, Piece &piece, Var var, const Affine &replacement) 
 }
 
 Union substitute(Table &table, const Union &set, Var var, const Affine &replacement) {
+  assert(table.quotient(var) == nullptr);
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).substitute(set, var, replacement, substitute(table, set, var, replacement));
   Union result;
   for (const Piece &piece : set)
     if (Piece image = piece;

@@ -1,3 +1,4 @@
+#include "simplify/Audit.h"
 #include "simplify/Merge.h"
 #include "simplify/Reduce.h"
 
@@ -136,6 +137,12 @@ private:
 } // namespace
 
 void coalesce(Table &table, Union &set, Effort effort, const Piece &context) {
+  if (table.isAudited()) [[unlikely]] {
+    const Audit audit(table);
+    const Union before = set;
+    coalesce(table, set, effort, context);
+    return audit.keepsPoints("coalesce", before, set, {&context, 1});
+  }
   Coalescer coalescer(table, set, context);
   coalescer.run(Effort::Plain);
   if (effort == Effort::Plain)

@@ -1,5 +1,6 @@
 #include "simplify/Decide.h"
 
+#include "simplify/Audit.h"
 #include "simplify/Convert.h"
 #include "simplify/Eliminate.h"
 #include "simplify/Solver.h"
@@ -70,6 +71,8 @@ bool isCovered(Table &table, const Piece &piece, const Union &covers) {
 } // namespace
 
 bool isEmpty(Table &table, const Piece &piece) {
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).isEmpty(piece, isEmpty(table, piece));
   if (piece.bounds().empty())
     return false;
   Solver solver(table, piece);
@@ -87,6 +90,8 @@ bool isEmpty(Table &table, const Union &set) {
 }
 
 bool isSubset(Table &table, const Union &a, const Union &b) {
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).isSubset(a, b, isSubset(table, a, b));
   return std::ranges::all_of(a, [&](const Piece &piece) { return isCovered(table, piece, b); });
 }
 

@@ -2,6 +2,7 @@
 /// union is the same set. Steps that keep one problem come first; isl gets what no step can take.
 #include "simplify/Eliminate.h"
 
+#include "simplify/Audit.h"
 #include "simplify/Convert.h"
 #include "simplify/Problem.h"
 #include "simplify/Reduce.h"
@@ -9,6 +10,7 @@
 #include "simplify/Solver.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::rows {
 namespace {
@@ -259,6 +261,9 @@ private:
 };
 
 Union eliminateFromAll(Table &table, std::span<const Piece> pieces, std::span<const Var> vars) {
+  assert(std::ranges::none_of(vars, [&](Var var) { return table.quotient(var) != nullptr; }));
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).eliminate(pieces, vars, eliminateFromAll(table, pieces, vars));
   Union result;
   for (const Piece &piece : pieces) {
     std::vector<Var> sorted(vars.begin(), vars.end());

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cassert>
 
 #include <string_view>
 #include <unordered_set>
@@ -98,7 +99,10 @@ Int::Int(const Integer &value) {
 
 Int Int::bigPowerOfTwo(unsigned exponent) { return Int(Integer(Integer(1) << exponent)); }
 
-Integer Int::toInteger() const { return Integer(Big(*this).get()); }
+Integer Int::toInteger() const {
+  assert(isFinite());
+  return Integer(Big(*this).get());
+}
 
 Int Int::bigSum(Int a, Int b) { return b.isFinite() ? Big::apply(mpz_add, a, b) : b; }
 
@@ -138,6 +142,7 @@ Interval scaled(const Interval &a, Int factor) {
 }
 
 Int floorDiv(Int a, Int b) {
+  assert(b != 0);
   if (a.fitsInt64() && b.fitsInt64() && b.toInt64() > 0) [[likely]]
     return (a.toInt64() / b.toInt64()) - static_cast<std::int64_t>(a.toInt64() % b.toInt64() < 0);
   if (!a.isFinite() || b == -1)

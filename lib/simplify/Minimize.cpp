@@ -1,11 +1,13 @@
 #include "simplify/Minimize.h"
 
 #include "simplify/Algebra.h"
+#include "simplify/Audit.h"
 #include "simplify/Decide.h"
 #include "simplify/Reduce.h"
 #include "simplify/Solver.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace polydom::rows {
@@ -16,6 +18,7 @@ constexpr std::size_t mostToWiden = 64;
 
 /// A piece that holds every piece of the set: the hulls of the bounds that all of them have.
 Piece plainHull(std::span<const Piece> set) {
+  assert(!set.empty());
   Piece result = set.front();
   for (const Piece &piece : set.subspan(1)) {
     for (std::size_t i = result.bounds().size(); i-- > 0;) {
@@ -151,6 +154,12 @@ void widen(Table &table, Union &set, std::span<const Piece> context) {
 } // namespace
 
 void minimize(Table &table, Union &set, std::span<const Piece> context) {
+  if (table.isAudited()) [[unlikely]] {
+    const Audit audit(table);
+    const Union before = set;
+    minimize(table, set, context);
+    return audit.keepsPoints("minimize", before, set, context);
+  }
   if (context.size() != 1)
     std::erase_if(set, [&](const Piece &piece) {
       return std::ranges::none_of(context, [&](const Piece &part) { return meets(table, piece, part); });

@@ -1,6 +1,9 @@
 #include "simplify/Piece.h"
 
+#include "simplify/Audit.h"
+
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::rows {
 namespace {
@@ -10,6 +13,13 @@ constexpr std::size_t spareRows = 4;
 /// The place of the form's bound, or where it would go.
 template <class Rows> auto placeOf(Rows &rows, const Form *form) {
   return std::ranges::lower_bound(rows, form->id, {}, [](const Bound &bound) { return bound.form->id; });
+}
+
+/// True, unless an audit finds that the bound does not imply the parallel one.
+bool confirmed(const Bound &tight, const Bound &loose) {
+  if (loose.form->table->isAudited()) [[unlikely]]
+    return Audit(*loose.form->table).implies({&tight, 1}, loose, true);
+  return true;
 }
 
 } // namespace
@@ -31,6 +41,7 @@ const Bound *Piece::search(const Form *form) const {
 bool Piece::add(const Bound &bound) {
   if (bound.form == nullptr)
     return !bound.interval.empty();
+  assert(bound.form->primitive == bound.form);
   if (rows.empty() || rows.back().form->id < bound.form->id) {
     rows.reserve(spareRows);
     rows.push_back(bound);
@@ -41,7 +52,10 @@ bool Piece::add(const Bound &bound) {
     rows.insert(place, bound);
     return true;
   }
-  place->interval = meet(place->interval, bound.interval);
+  const Interval both = meet(place->interval, bound.interval);
+  if (bound.form->table->isAudited()) [[unlikely]]
+    Audit(*bound.form->table).add(*place, bound, {bound.form, both});
+  place->interval = both;
   return !place->interval.empty();
 }
 
@@ -56,6 +70,7 @@ void Piece::remove(const Form *form) {
 
 void Piece::set(const Form *form, const Interval &interval) {
   const Bound bound = boundOn(form, interval);
+  assert(!bound.isFalse());
   const auto place = placeOf(rows, form);
   const bool present = place != rows.end() && place->form == form;
   if (bound.form == nullptr) {
@@ -70,7 +85,9 @@ void Piece::set(const Form *form, const Interval &interval) {
 
 bool Piece::plainlyImplies(const Bound &bound) const {
   const Bound *mine = find(bound.form);
-  return mine != nullptr ? bound.interval.contains(mine->interval) : bound.isTrue();
+  if (mine == nullptr)
+    return bound.isTrue();
+  return bound.interval.contains(mine->interval) && confirmed(*mine, bound);
 }
 
 bool Piece::plainlyImplies(const Piece &other) const {
@@ -80,7 +97,8 @@ bool Piece::plainlyImplies(const Piece &other) const {
   for (const Bound &bound : other.rows) {
     while (mine != rows.end() && mine->form->id < bound.form->id)
       ++mine;
-    if (mine == rows.end() || mine->form != bound.form || !bound.interval.contains(mine->interval))
+    if (mine == rows.end() || mine->form != bound.form || !bound.interval.contains(mine->interval) ||
+        !confirmed(*mine, bound))
       return false;
   }
   return true;

@@ -3,6 +3,7 @@
 #include "simplify/Shadow.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::rows {
 namespace {
@@ -49,11 +50,13 @@ bool Problem::replace(Var var, const Affine &value) {
 
 /// `zero` has the variable as a term, with coefficient 1 or -1, and nowhere else.
 bool Problem::solveFor(Var var, const Affine &zero) {
+  assert(abs(coefficientOf(zero.form, var)) == 1);
   forget(var);
   return replace(var, table->add(table->variable(var), zero, -coefficientOf(zero.form, var)));
 }
 
 bool Problem::solve(Var var, Bound equality) {
+  assert(equality.interval.isPoint());
   piece.remove(equality.form);
   return solveFor(var, {equality.form, -equality.interval.lo});
 }
@@ -61,6 +64,7 @@ bool Problem::solve(Var var, Bound equality) {
 /// g e + r = 0 holds if g divides r and e + r / g = 0. Euclid's algorithm then brings a coefficient of e
 /// down to 1.
 bool Problem::reduceEquality(Bound equality) {
+  assert(equality.interval.isPoint());
   piece.remove(equality.form);
   const Factored parts = factorOut(*table, {equality.form, -equality.interval.lo}, vars);
   const Affine share = table->floorDiv(parts.rest, parts.factor);

@@ -1,5 +1,6 @@
 #include "simplify/Reduce.h"
 
+#include "simplify/Audit.h"
 #include "simplify/Outline.h"
 #include "simplify/Quotients.h"
 #include "simplify/Rounding.h"
@@ -151,13 +152,26 @@ bool reduceBounds(Table &table, Piece &piece, const Piece &context, bool equalit
   return true;
 }
 
+bool audited(const char *name, decltype(reduce) &operation, Table &table, Piece &piece,
+             const Piece &context) {
+  const Audit audit(table);
+  const Union before{piece};
+  const bool inhabited = operation(table, piece, context);
+  audit.keepsPoints(name, before, inhabited ? Union{piece} : Union(), {&context, 1});
+  return inhabited;
+}
+
 } // namespace
 
 bool dropRedundant(Table &table, Piece &piece, const Piece &context) {
+  if (table.isAudited()) [[unlikely]]
+    return audited("dropRedundant", dropRedundant, table, piece, context);
   return reduceBounds(table, piece, context, false);
 }
 
 bool reduce(Table &table, Piece &piece, const Piece &context) {
+  if (table.isAudited()) [[unlikely]]
+    return audited("reduce", reduce, table, piece, context);
   return tidyQuotients(table, piece, context) && reduceBounds(table, piece, context, true);
 }
 

@@ -1,6 +1,7 @@
 #include "simplify/Shadow.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace polydom::rows {
 namespace {
@@ -31,6 +32,7 @@ Int coefficientOf(const Form *form, Var var) {
 }
 
 Factored factorOut(Table &table, const Affine &value, std::span<const Var> vars) {
+  assert(std::ranges::is_sorted(vars) && commonFactor(value.form, vars) != 0);
   const Int factor = commonFactor(value.form, vars);
   std::vector<Term> inner, outer;
   for (const Term &term : value.form->terms)
@@ -43,6 +45,7 @@ Factored factorOut(Table &table, const Affine &value, std::span<const Var> vars)
 
 Shadow::Shadow(Table &table, const Piece &piece, Var var, std::span<const Var> vars)
     : table(table), piece(piece), var(var), vars(vars) {
+  assert(std::ranges::is_sorted(vars) && std::ranges::binary_search(vars, var));
   lowers.reserve(6);
   uppers.reserve(6);
   terms.reserve(12);

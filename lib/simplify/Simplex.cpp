@@ -1,6 +1,7 @@
 #include "simplify/Simplex.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <utility>
 
@@ -71,6 +72,7 @@ Interval Simplex::range(const System &system, const Form *form) {
 }
 
 void Simplex::setInterval(Slot slot, const Interval &interval) {
+  assert(!interval.empty());
   if (slots[slot].basic && row(slots[slot].place)[Denominator] != 1) {
     clearGoal();
     addToGoal(slot, 1);
@@ -123,6 +125,9 @@ void Simplex::addToGoal(Slot slot, Int factor) {
 
 /// Returns the range of the terms whose variables are no columns.
 Interval Simplex::setGoal(const System &system, const Form *form) {
+  assert(std::ranges::all_of(form->terms, [&](const Term &term) {
+    return system.table->quotient(term.var) == nullptr || system.columnOf(term.var) < width;
+  }));
   clearGoal();
   Interval rest{0, 0};
   for (const auto &[var, coefficient] : form->terms) {

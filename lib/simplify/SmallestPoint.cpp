@@ -1,4 +1,5 @@
 /// The least point of a set, by a few tests of emptiness near the rational optimum.
+#include "simplify/Audit.h"
 #include "simplify/Decide.h"
 #include "simplify/Eliminate.h"
 #include "simplify/Solver.h"
@@ -154,6 +155,8 @@ std::vector<Int> rankOf(std::span<const Int> point, std::size_t smallCount) {
 
 std::optional<std::vector<Int>> smallestPoint(Table &table, const Union &set, std::span<const Var> small,
                                               std::span<const Var> early) {
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).smallestPoint(set, small, early, smallestPoint(table, set, small, early));
   // No point of a piece ranks before its ideal one, so most pieces need no search.
   std::vector<std::pair<std::vector<Int>, const Piece *>> hopes;
   for (const Piece &piece : set)

@@ -1,8 +1,10 @@
 #include "simplify/Solver.h"
 
+#include "simplify/Audit.h"
 #include "simplify/Rounding.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace polydom::rows {
@@ -47,6 +49,8 @@ Points Solver::decide() {
 }
 
 bool Solver::feasible() {
+  if (table->isAudited()) [[unlikely]]
+    return Audit(*table).feasible(*piece, feasible());
   if (points != Points::Unknown)
     return points == Points::Some;
   if (!unravels)
@@ -54,7 +58,11 @@ bool Solver::feasible() {
   return *unravels || decide() != Points::None;
 }
 
-bool Solver::inhabited() { return decide() == Points::Some; }
+bool Solver::inhabited() {
+  if (table->isAudited()) [[unlikely]]
+    return Audit(*table).inhabited(*piece, inhabited());
+  return decide() == Points::Some;
+}
 
 bool Solver::escapes(const Form *form, int sign, Int limit) {
   return (outline ? *outline : outline.emplace(*piece)).escapes(form, sign, limit) != 0;
@@ -72,6 +80,8 @@ Interval Solver::knownRange(const Form *form) {
 }
 
 Interval Solver::roughRange(const Form *form) {
+  if (table->isAudited()) [[unlikely]]
+    return Audit(*table).range(*piece, form, roughRange(form));
   if (form == nullptr)
     return {0, 0};
   if (!narrow())
@@ -105,6 +115,8 @@ Interval Solver::rangeFor(const Bound &bound) {
 }
 
 Interval Solver::range(const Form *form) {
+  if (table->isAudited()) [[unlikely]]
+    return Audit(*table).range(*piece, form, range(form));
   const Interval rough = roughRange(form);
   if (rough.lo >= rough.hi || (system->rows.empty() && !form->hasQuotients))
     return rough;
@@ -120,10 +132,13 @@ Interval Solver::range(const Form *form) {
 }
 
 std::optional<Int> Solver::fixedValue(const Form *form) {
+  assert(form->primitive == form);
   unpacked();
   if (!knowsQuotientsOf(form) || solve() == Points::None)
     return std::nullopt;
   const Interval values = simplex.range(*system, form);
+  if (table->isAudited()) [[unlikely]]
+    Audit(*table).range(*piece, form, values);
   return values.isPoint() ? std::optional(values.lo) : std::nullopt;
 }
 
@@ -148,6 +163,8 @@ bool Solver::meets(const Form *form, const Interval &interval, bool project) {
 }
 
 bool Solver::admits(const Bound &bound) {
+  if (table->isAudited()) [[unlikely]]
+    return Audit(*table).admits(*piece, bound, admits(bound));
   if (bound.form == nullptr)
     return bound.isTrue() && feasible();
   if (const Bound *parallel = piece->find(bound.form)) {
@@ -166,6 +183,8 @@ bool Solver::admits(const Bound &bound) {
 }
 
 bool Solver::implies(const Bound &bound, bool project) {
+  if (table->isAudited()) [[unlikely]]
+    return Audit(*table).implies(piece->bounds(), bound, implies(bound, project));
   if (bound.form == nullptr)
     return bound.isTrue() || !feasible();
   if (piece->plainlyImplies(bound))

@@ -1,6 +1,9 @@
 #include "simplify/Table.h"
 
+#include "simplify/Audit.h"
+
 #include <algorithm>
+#include <cassert>
 #include <memory>
 #include <utility>
 
@@ -42,6 +45,9 @@ bool hasTerm(const Form *form, Var var) {
 } // namespace
 
 Bound boundOn(const Form *form, const Interval &interval) {
+  assert(form->primitive == form);
+  if (form->table->isAudited()) [[unlikely]]
+    return Audit(*form->table).bound({form}, interval, boundOn(form, interval));
   const Interval &range = form->range;
   const bool cutsLow = range.lo < interval.lo, cutsHigh = interval.hi < range.hi;
   if (!cutsLow && !cutsHigh)
@@ -54,7 +60,7 @@ Bound boundOn(const Form *form, const Interval &interval) {
   return {form, kept};
 }
 
-Table::Table(Budget &budget) : account(budget) {
+Table::Table(Budget &budget) : account(budget), audited(budget.context().limits().audit) {
   variables.reserve(16);
   slots.resize(64);
   scratch.reserve(16);
@@ -88,12 +94,15 @@ Table::Entry *Table::intern(std::span<const Term> terms) {
 }
 
 Table::Entry *Table::create(std::span<const Term> terms, std::uint64_t hash) {
+  assert(std::ranges::adjacent_find(terms, std::greater_equal(), &Term::var) == terms.end());
+  assert(std::ranges::count(terms, Int(0), &Term::coefficient) == 0);
   void *block = memory.allocate(sizeof(Entry) + terms.size_bytes(), alignof(Entry));
   auto *entry = new (block) Entry;
   auto *copy = reinterpret_cast<Term *>(entry + 1);
   std::uninitialized_copy(terms.begin(), terms.end(), copy);
   entry->terms = {copy, terms.size()};
   entry->hash = hash;
+  entry->table = this;
   entry->divisions = nullptr;
 
   Int scale = abs(terms.back().coefficient);
@@ -208,6 +217,9 @@ Affine Table::scale(const Affine &a, Int factor) { return add({}, a, factor); }
 
 /// Each step rewrites `whole + sign * floor(rest / divisor)` by an identity, until `rest` is normal.
 Affine Table::floorDiv(const Affine &a, Int divisor) {
+  assert(divisor > 0 && divisor.isFinite());
+  if (audited) [[unlikely]]
+    return Audit(*this).floorDiv(a, divisor, floorDiv(a, divisor));
   Affine whole, rest = a;
   Int sign = 1;
   while (divisor != 1) {
@@ -252,6 +264,7 @@ Affine Table::floorDiv(const Affine &a, Int divisor) {
 }
 
 Affine Table::quotientOf(const Affine &numerator, Int divisor) {
+  assert(divisor > 1 && gcd(numerator.form->scale, divisor) == 1);
   Entry *entry = intern(numerator.form->terms);
   for (const Division *known = entry->divisions; known != nullptr; known = known->next) {
     account.spend(1);
@@ -295,6 +308,8 @@ std::vector<Var> Table::quotientsOf(const Form *form) const {
 }
 
 Affine Table::substitute(const Affine &a, Var var, const Affine &replacement) {
+  if (audited) [[unlikely]]
+    return Audit(*this).substitute(a, var, replacement, substitute(a, var, replacement));
   if (a.form == nullptr || (a.form->mask & bitOf(var)) == 0)
     return a;
   std::vector<std::pair<Var, Affine>> changed; // Quotients, in rising order.
@@ -343,6 +358,8 @@ void Table::collectFree(const Form *form, std::vector<Var> &vars) const {
 }
 
 Bound Table::bound(const Affine &value, const Interval &interval) {
+  if (audited) [[unlikely]]
+    return Audit(*this).bound(value, interval, bound(value, interval));
   account.spend(1);
   if (value.form == nullptr)
     return interval.holds(value.constant) ? Bound{} : Bound{nullptr, {1, 0}};

@@ -26,6 +26,8 @@ inline Directions reversed(Directions directions) {
   return ((directions & rises) << 1U) | ((directions >> 1U) & rises);
 }
 
+class Table;
+
 struct Term {
   Var var;
   Int coefficient;
@@ -44,6 +46,7 @@ struct Form {
   /// Bit `var % 64` for each variable, those inside quotients too. Forms without a common bit are unrelated.
   std::uint64_t mask;
   std::uint64_t hash;
+  Table *table;
   // For primitive forms only:
   Directions rising;    ///< Those that may raise it. Inside a quotient, a variable has both.
   Directions stops;     ///< Those in which the ranges of its variables end.
@@ -96,6 +99,8 @@ public:
   ~Table();
 
   Budget &budget() const { return account; }
+  /// Whether an operation must have its answer checked. See Audit.h.
+  bool isAudited() const { return audited; }
 
   Var addVariable(const Interval &range = {});
   /// Free variables without a range, for reuse by any computation that returns no row over them.
@@ -134,6 +139,8 @@ public:
   Bound bound(const Affine &value, const Interval &interval);
 
 private:
+  friend class Audit;
+
   struct Variable {
     Interval range;
     const Quotient *quotient = nullptr;
@@ -151,6 +158,7 @@ private:
   Affine quotientOf(const Affine &numerator, Int divisor);
 
   Budget &account;
+  bool audited;
   Int::Lease lease;
   std::array<std::byte, 8192> firstBlock;
   std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};

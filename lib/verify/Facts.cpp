@@ -2,6 +2,8 @@
 
 #include "simplify/Eliminate.h"
 
+#include <cassert>
+
 namespace polydom::verification {
 
 using domains::Formula;
@@ -119,7 +121,8 @@ const Fact *Facts::broken(const Valuation &point, std::span<const rows::Var> nea
 }
 
 rows::Piece Facts::explain(const Fact &fact, const Valuation &point) {
-  evaluate(fact, point);
+  [[maybe_unused]] const Truth truth = evaluate(fact, point);
+  assert(truth == Truth::False);
   rows::Piece piece;
   std::unordered_set<std::uint32_t> seen;
   // Each pending formula is decided at the point, and the piece must keep it so.

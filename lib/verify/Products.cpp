@@ -1,5 +1,7 @@
 #include "verify/Products.h"
 
+#include <cassert>
+
 namespace polydom::verification {
 
 using domains::Formula;
@@ -98,6 +100,7 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
 }
 
 void Products::describe(ValueId id) {
+  assert(program.value(id).op == Op::Mul);
   Polynomial polynomial = expand(id, 0);
   for (const auto &[other, theirs] : products)
     if (program.value(other).bits == program.value(id).bits)

@@ -3,6 +3,7 @@
 #include "domains/Symbols.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace polydom::verification {
@@ -174,6 +175,7 @@ Known compute(const Program &program, const std::vector<Known> &known, const Val
 } // namespace
 
 std::vector<Known> findRanges(const Program &program, const std::vector<bool> &wanted) {
+  assert(wanted.size() == program.graph().values.size());
   std::vector<Known> known(wanted.size());
   std::vector<ValueId> order;
   for (ValueId id = 0; id < wanted.size(); ++id)

@@ -114,10 +114,13 @@ private:
 };
 
 /// POLYDOM_SEEDS sets the number of worlds.
-inline void forEachWorld(void (*property)(World &)) {
+inline int seedCount(int usual) {
   const char *wanted = std::getenv("POLYDOM_SEEDS");
-  for (int seed = 0; seed < (wanted != nullptr ? std::atoi(wanted) : 200) && !testing::Test::HasFailure();
-       ++seed) {
+  return wanted != nullptr ? std::atoi(wanted) : usual;
+}
+
+inline void forEachWorld(void (*property)(World &)) {
+  for (int seed = 0; seed < seedCount(200) && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     World world(seed);
     property(world);
