@@ -1,0 +1,8 @@
+polydom_sources(sources .)
+polydom_add_program(polydom-campaign SOURCES ${sources} LIBRARIES polydom::llvm polydom-process)
+target_include_directories(polydom-campaign PRIVATE .)
+target_compile_definitions(polydom-campaign PRIVATE POLYDOM_COMMAND="$<TARGET_FILE:polydom-command>")
+add_dependencies(polydom-campaign polydom-command)
+if(NOT POLYDOM_SANITIZE)
+  target_link_libraries(polydom-campaign PRIVATE $<TARGET_NAME_IF_EXISTS:mimalloc>)
+endif()
