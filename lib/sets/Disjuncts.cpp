@@ -8,8 +8,9 @@
 #include <cassert>
 #include <utility>
 
-// isl exports this, but its headers offer only the form that allocates an isl_val for each
-// cell, at five times the cost. An isl_int is an mpz_t wherever isl_val_get_num_gmp, which we link, exists.
+// isl exports this, but its headers offer only the form that allocates an isl_val for each cell, with which
+// `simplify` takes a quarter more instructions. An isl_int is an mpz_t in an isl that is built on GMP, and no
+// Context is made on any other.
 extern "C" int isl_mat_get_element(isl_mat *matrix, int row, int column, mpz_ptr value); // NOLINT
 
 namespace polydom {

@@ -35,7 +35,10 @@ TEST(Notation, MeansWhatItMeansToIsl) {
   int compared = 0, refused = 0;
   for (int round = 0; round < rounds; ++round) {
     const std::string text = round % 3 == 0 ? random.mutated(random.set()) : random.set();
-    const Result<Set> ours = Set::parse(text, context), theirs = readByIsl(text, context);
+    const Result<Set> ours = Set::parse(text, context);
+    if (!ours && ours.error().message.find("must be a positive number") != std::string::npos)
+      continue; // isl dies of SIGFPE on 2 // 0.
+    const Result<Set> theirs = readByIsl(text, context);
     if (!ours) {
       refused += theirs && ours.error().kind != Error::Kind::Limit ? 1 : 0;
       continue;
