@@ -3,6 +3,8 @@
 #include "sets/Isl.h"
 #include "sets/RandomText.h"
 
+#include <regex>
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -31,14 +33,14 @@ TEST(Notation, MeansWhatItMeansToIsl) {
   Context context;
   context.setLimits({.work = 30'000, .timeout = std::chrono::seconds(2)});
   RandomText random;
+  const std::regex divisionByZero("// *0+[^0-9]");
   constexpr int rounds = 600;
   int compared = 0, refused = 0;
   for (int round = 0; round < rounds; ++round) {
     const std::string text = round % 3 == 0 ? random.mutated(random.set()) : random.set();
-    const Result<Set> ours = Set::parse(text, context);
-    if (!ours && ours.error().message.find("must be a positive number") != std::string::npos)
+    if (std::regex_search(text, divisionByZero))
       continue; // isl dies of SIGFPE on 2 // 0.
-    const Result<Set> theirs = readByIsl(text, context);
+    const Result<Set> ours = Set::parse(text, context), theirs = readByIsl(text, context);
     if (!ours) {
       refused += theirs && ours.error().kind != Error::Kind::Limit ? 1 : 0;
       continue;
