@@ -53,7 +53,14 @@ bool hasEffect(const llvm::BasicBlock &block, bool hoistsLoads) {
 struct Difference {
   Seed seed;
   Inputs inputs;
+  std::string symptom;
 };
+
+std::string symptomOf(const Run &run) {
+  if (run.end == Run::End::Undefined)
+    return fmt::format("is undefined ({})", run.reason);
+  return run.end == Run::End::Returns ? "has another output" : "does not end in time";
+}
 
 class Trial {
 public:
@@ -116,7 +123,7 @@ private:
         ++report.counts["runs compared"];
         const Run actual = after.run(functionOf(seed), inputs);
         if (actual.end != Run::End::Returns || actual.output != expected.output) {
-          differences.push_back({seed, std::move(inputs)});
+          differences.push_back({seed, std::move(inputs), symptomOf(actual)});
           break;
         }
       }
@@ -184,13 +191,13 @@ private:
     if (!fault.empty()) {
       ++report.counts["outputs differ: all is proved, wrongly"];
       report.faults[difference.seed].push_back(fault + "; in " + arguments);
-    } else if (excluded) {
-      ++report
-            .counts["outputs differ: Polly's contexts exclude the values, so its run-time check is at fault"];
-    } else {
-      ++report.counts
-            ["outputs differ: the domains are what ran, so the schedule or generated code is at fault"];
+      return;
     }
+    const std::string cause = excluded
+                                  ? "Polly's contexts exclude the values, so its run-time check is at fault"
+                                  : "the domains are what ran, so the schedule or generated code is at fault";
+    ++report.counts["outputs differ: " + cause];
+    fmt::print("seed {}: {} {} after Polly; {}\n", difference.seed, arguments, difference.symptom, cause);
   }
 
   static std::string faultIn(const Claim &claim, const Entry &entry, const std::set<BlockId> &effects,
