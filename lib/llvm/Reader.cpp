@@ -1,5 +1,6 @@
 #include "polydom/llvm/Reader.h"
 
+#include "llvm/Original.h"
 #include "llvm/Parse.h"
 #include "llvm/Translator.h"
 
@@ -78,6 +79,7 @@ struct IrModule::State {
     std::optional<Replacements> replacements; ///< Set once its allocas are promoted.
   };
   std::string contents;
+  std::shared_ptr<OriginalModule> original;
   std::mutex mutex; ///< Even analyses write to the LLVMContext.
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
@@ -90,6 +92,7 @@ struct IrModule::State {
     if (!module)
       return module.error();
     state->module = *std::move(module);
+    state->original = keepOriginal(state->contents);
     for (llvm::Function &function : *state->module)
       if (!function.isDeclaration())
         state->definitions.push_back({&function, function.hasName()
@@ -141,6 +144,7 @@ Result<Program> IrModule::program(std::size_t index) const {
     graph = std::move(translator.graph);
   });
   graph.name = name(index);
+  graph.original = originalCode(state->original, index);
   return Program::create(std::move(graph));
 }
 

@@ -1,5 +1,6 @@
 #include "polydom/llvm/Translate.h"
 
+#include "llvm/Original.h"
 #include "llvm/Translator.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -18,6 +19,7 @@ struct Translation::State {
   Program program;
   llvm::DenseMap<const llvm::Value *, Entry> entries;
   std::vector<llvm::WeakVH> origins, blocks;
+  std::shared_ptr<const llvm::WeakVH> function;
 
   Address find(const llvm::Value &value) const {
     const auto entry = entries.find(&value);
@@ -47,14 +49,16 @@ Result<Translation> Translation::of(llvm::Function &function, llvm::AAResults *a
     llvm::Value *value = origins[id] = llvm::ConstantInt::get(function.getContext(), number);
     entries.try_emplace(value, State::Entry{value, {id}});
   }
+  const auto source = std::make_shared<const llvm::WeakVH>(&function);
+  translator.graph.original = originalCode(source);
   Result<Program> program = Program::create(std::move(translator.graph));
   if (!program)
     return program.error();
-  return Translation(
-      std::make_shared<const State>(State{*std::move(program),
-                                          std::move(entries),
-                                          std::move(origins),
-                                          {translator.blocks.begin(), translator.blocks.end()}}));
+  return Translation(std::make_shared<const State>(State{*std::move(program),
+                                                         std::move(entries),
+                                                         std::move(origins),
+                                                         {translator.blocks.begin(), translator.blocks.end()},
+                                                         source}));
 }
 
 const Program &Translation::program() const { return state->program; }

@@ -312,6 +312,8 @@ void Translator::addAlias(std::string name, const llvm::Value *value) {
                             : integers.lookup_or(value, address.offset == none ? address.base : none);
   if (id != none)
     graph.aliases.emplace_back(std::move(name), id);
+  else if (address.base != none && !llvm::isa<llvm::GetElementPtrInst>(value))
+    graph.splitPointers.push_back({std::move(name), address.base, address.offset, rootOf(value).inBounds});
 }
 
 unsigned Translator::bitsOf(const llvm::Type *type) const {

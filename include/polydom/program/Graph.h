@@ -8,6 +8,7 @@
 #include "polydom/sets/Integer.h"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -160,6 +161,15 @@ struct InBounds {
   ValueId base = none, offset = none;
 };
 
+/// A phi or select of pointers that the front end has split. No value of the Graph is the pointer itself.
+struct SplitPointer {
+  std::string name;
+  ValueId base = none, offset = none;
+  bool inBounds = false; ///< It lies in the same object as its base.
+};
+
+class OriginalCode;
+
 struct Graph {
   std::string name;
   std::vector<Value> values;      ///< Arguments stand in their order of declaration.
@@ -172,6 +182,9 @@ struct Graph {
   std::vector<std::pair<ValueId, std::string>> constantMemory;
   /// In a witness, none of these lies across address zero from its base.
   std::vector<InBounds> inBounds;
+  std::vector<SplitPointer> splitPointers;
+  /// The IR that the graph was made from, for judging Polly's claims. Null if there is none.
+  std::shared_ptr<const OriginalCode> original;
 };
 
 } // namespace polydom
