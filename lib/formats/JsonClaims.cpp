@@ -95,7 +95,7 @@ WrittenClaim readOwn(const Node &object) {
 
 /// Only the name of the file, "f___%for.cond---%for.end.jscop", tells the function.
 WrittenClaim readJscop(const Node &object, std::string_view fileName) {
-  WrittenClaim claim{.format = ClaimFormat::Jscop, .place = object.place()};
+  WrittenClaim claim{.format = ClaimFormat::Jscop, .place = object.place(), .mayHoistLoads = true};
   const std::string region = object["name"].placedText().text;
   readRegionName(region, claim);
   fileName.remove_prefix(fileName.rfind('/') + 1);

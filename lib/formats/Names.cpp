@@ -1,10 +1,21 @@
 // Names as LLVM and Polly print them.
 #include "formats/Readers.h"
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 
 namespace polydom {
+namespace {
+
+constexpr std::string_view renamedGlobal = "polydom.plain.";
+
+/// Whether LLVM prints the character in a name without quotes.
+bool continuesName(unsigned char c) {
+  return (c < 128 && std::isalnum(c) != 0) || c == '-' || c == '.' || c == '_' || c == '$';
+}
+
+} // namespace
 
 std::string plainName(std::string_view name) {
   std::string plain = "v"; // No keyword of isl starts so.
@@ -17,7 +28,33 @@ std::string plainName(std::string_view name) {
   return plain;
 }
 
+std::string plainGlobalName(std::string_view name) {
+  // A leading \1 only tells LLVM not to mangle the name.
+  if (std::ranges::all_of(name.substr(name.starts_with('\1') ? 1 : 0), continuesName) &&
+      !name.starts_with(renamedGlobal))
+    return std::string(name);
+  return std::string(renamedGlobal) + plainName(name);
+}
+
 namespace formats {
+
+std::string fromPlainName(std::string_view plain) {
+  std::string name;
+  for (std::size_t i = 1; i < plain.size(); ++i) {
+    unsigned char c = plain[i];
+    if (c == 'Z' && i + 2 < plain.size()) {
+      std::from_chars(&plain[i + 1], &plain[i + 2] + 1, c, 16);
+      i += 2;
+    }
+    name += static_cast<char>(c);
+  }
+  return name;
+}
+
+std::string fromPlainGlobalName(std::string_view plain) {
+  return plain.starts_with(renamedGlobal) ? fromPlainName(plain.substr(renamedGlobal.size()))
+                                          : std::string(plain);
+}
 
 std::optional<std::string> takeName(std::string_view &text) {
   if (text.size() < 2 || (text[0] != '%' && text[0] != '@'))
@@ -36,10 +73,7 @@ std::optional<std::string> takeName(std::string_view &text) {
     if (end++ == text.size())
       return std::nullopt;
   } else {
-    const auto continues = [](unsigned char c) {
-      return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_' || c == '$';
-    };
-    while (end < text.size() && continues(text[end]))
+    while (end < text.size() && continuesName(text[end]))
       name += text[end++];
   }
   if (name.empty())

@@ -1,6 +1,7 @@
 // Turns a SCoP, from Polly's print or from jscop, into a claim.
 #include "domains/Scope.h"
 #include "formats/Binder.h"
+#include "formats/PollyAliases.h"
 #include "formats/PollySets.h"
 #include "formats/PollyStatements.h"
 #include "formats/Readers.h"
@@ -16,6 +17,29 @@ struct ReadSet {
   std::vector<bool> used;
 };
 
+/// A program that was not read from IR has no floats and hides nothing, and its calls are statements.
+RegionCode codeOfGraph(const Program &program, const domains::Scope &scope) {
+  RegionCode code;
+  for (const BlockId block : scope.blocks())
+    for (const ValueId id : program.block(block).instructions)
+      if (const Op op = program.value(id).op; op == Op::Store || op == Op::Call)
+        code.writing.insert(block);
+  code.withEffect = code.writing;
+  for (const Loop &loop : program.loops())
+    for (const ValueId id : program.block(loop.header).instructions)
+      if (const Value &value = program.value(id); value.op == Op::Phi && value.bits != unbounded)
+        code.recurrenceWidths[loop.header].insert(value.bits);
+  return code;
+}
+
+/// "[i1, i2]"
+std::string tupleOf(std::size_t dimensions) {
+  std::string tuple = "[";
+  for (std::size_t index = 1; index <= dimensions; ++index)
+    tuple += (index > 1 ? ", i" : "i") + std::to_string(index);
+  return tuple + ']';
+}
+
 class PollyBinder {
 public:
   PollyBinder(const WrittenClaim &written, const Program &program, const Context &context)
@@ -25,6 +49,9 @@ public:
 
   Claim bind() {
     try {
+      const std::shared_ptr<const OriginalCode> &original = program.graph().original;
+      code = original ? original->region(claim.region.entry, claim.region.exit, written.mayHoistLoads)
+                      : codeOfGraph(program, scope);
       printed = written.promised ? parametersOf(*written.promised) : std::vector<std::string>();
       const std::optional<ReadSet> promised =
           written.promised ? std::optional(read(*written.promised, parseParameterSet)) : std::nullopt;
@@ -36,6 +63,7 @@ public:
         claim.excluded.push_back(require(read(text, parseParameterSet)));
       if (promised)
         claim.promised = finish(*promised);
+      excludeFarPointers();
       bindStatements();
     } catch (const Abandoned &abandoned) {
       if (abandoned.error.kind != Error::Kind::Unsupported)
@@ -43,11 +71,9 @@ public:
       return {.program = program, .region = claim.region, .doubt = abandoned.error.message};
     }
     claim.lacksRunTimeCheck = written.format == ClaimFormat::Jscop;
-    if (claim.lacksRunTimeCheck)
-      findErrorBlocks();
     claim.program = extension.finish();
-    if (written.checksAliases)
-      separateArrays();
+    if (!hoistedLoads().empty())
+      fixHoistedLoads(claim, written, code, omitted);
     return std::move(claim);
   }
 
@@ -88,18 +114,19 @@ private:
     std::vector<ValueId> values(printed.size(), none);
     obstacles.resize(printed.size());
     for (std::size_t index = 0; index < printed.size(); ++index) {
-      const auto guess = [&](BlockId header) { return guessWidth(promised->set, index, header); };
+      const auto width = [&](BlockId header) { return widthOf(promised->set, index, header); };
       try {
         values[index] = written.format == ClaimFormat::Jscop
                             ? valueCalled(printed[index])
-                            : readScev(written.parameters[index].value, names, extension, guess);
+                            : readScev(written.parameters[index].value, names, extension, width);
       } catch (const Abandoned &abandoned) {
         if (abandoned.error.kind != Error::Kind::Unsupported)
           throw;
-        obstacles[index] =
-            "the parameter " + printed[index] + " is not understood: " + abandoned.error.message;
+        obstacles[index] = "the parameter " + shown(index) + " is not understood: " + abandoned.error.message;
       }
-      const std::string name = values[index] == none ? "" : extension.value(values[index]).name;
+      std::string name = values[index] == none ? "" : extension.value(values[index]).name;
+      if (const std::string text = shown(index); name.empty() && text.starts_with('%'))
+        name = text.substr(1); // A pointer, which is the sum of a base and an offset.
       const bool numbered = name.find_first_not_of("0123456789") == name.npos;
       finalNames.push_back(numbered ? "p_" + std::to_string(index) : name);
     }
@@ -107,6 +134,11 @@ private:
     for (std::size_t index = 0; index < printed.size(); ++index)
       if (values[index] != none)
         claim.parameters.push_back({finalNames[index], values[index], extension.value(values[index]).bits});
+  }
+
+  std::string shown(std::size_t parameter) const {
+    return written.format == ClaimFormat::Jscop ? printed[parameter]
+                                                : names.shown(written.parameters[parameter].value.text);
   }
 
   /// jscop has only the name that a parameter has in the sets.
@@ -128,27 +160,42 @@ private:
     return *found.begin();
   }
 
-  /// Polly's context bounds each parameter by its type at least. If it allows just that, it tells the type.
-  /// Otherwise it says that the counter does not wrap, and then the width hardly matters.
-  unsigned guessWidth(const Set &promised, std::size_t index, BlockId header) const {
-    const auto where = [&](const std::string &condition) {
+  /// The type of a recurrence is one of those in which the region uses that loop's recurrences, and Polly's
+  /// context keeps the parameter within its type. The narrowest type that holds all values of the context is
+  /// taken. If the real one is wider, then the two have the same values wherever the context is right.
+  unsigned widthOf(const Set &promised, std::size_t index, BlockId header) {
+    const auto allows = [&](const std::string &condition) {
       const std::string name = '_' + std::to_string(index);
       const Set set = orAbandon(Set::parse('[' + name + "] -> { : " + name + condition + " }", context));
       return !orAbandon(orAbandon(promised.intersect(set)).isEmpty());
     };
-    std::set<unsigned> ofLoop = {64}, widths = {1, 8, 16, 32, 64, 128};
-    if (header != none)
-      for (const ValueId id : program.block(header).instructions)
-        if (program.value(id).op == Op::Phi && program.value(id).bits != unbounded)
-          ofLoop.insert(program.value(id).bits);
-    widths.insert(ofLoop.begin(), ofLoop.end());
-    for (const unsigned bits : widths) {
-      const std::string half = "2^" + std::to_string(bits - 1);
-      if (!where(" >= " + half) && !where(" < -1 * " + half) &&
-          (ofLoop.contains(bits) || where(" = -1 * " + half)))
+    for (const unsigned bits : code.recurrenceWidths[header])
+      if (const std::string half = "2^" + std::to_string(bits - 1);
+          !allows(" >= " + half) && !allows(" < -1 * " + half))
         return bits;
+    throw Abandoned{{"neither the program nor the context tells its type", Error::Kind::Unsupported}};
+  }
+
+  /// Polly reads addresses as signed. No 64-bit machine has an object across the middle of its address space,
+  /// where the sign changes, so two pointers into one object are less than half of that space apart.
+  void excludeFarPointers() {
+    std::map<ValueId, std::set<std::string>> objects;
+    for (const Parameter &parameter : claim.parameters) {
+      if (parameter.bits != 64)
+        continue;
+      objects[parameter.value].insert(parameter.name);
+      const Value &sum = extension.value(parameter.value);
+      for (const SplitPointer &pointer : program.graph().splitPointers)
+        if (pointer.inBounds && sum.op == Op::Add &&
+            sum.operands == std::vector{pointer.base, pointer.offset})
+          objects[pointer.base].insert(parameter.name);
     }
-    return *widths.rbegin();
+    for (const auto &[base, pointers] : objects)
+      for (auto a = pointers.begin(); a != pointers.end(); ++a)
+        for (auto b = std::next(a); b != pointers.end(); ++b) {
+          const Set far = orAbandon(Set::parse("[a, b] -> { : a - b >= 2^63 or b - a >= 2^63 }", context));
+          claim.excluded.push_back(orAbandon(far.renameParameters(std::vector{*a, *b})));
+        }
   }
 
   void bindStatements() {
@@ -157,20 +204,33 @@ private:
     for (const WrittenClaim::Statement &statement : written.statements)
       dimensions.push_back(
           sets.emplace_back(read(statement.domain, parseSet, statement.name)).set.dimensions());
-    const StatementMap map = mapStatements(written, names, scope, dimensions, hoistedLoads());
+    const StatementMap map = mapStatements(written, names, scope, code, dimensions, hoistedLoads());
     for (std::size_t index = 0; index < sets.size(); ++index)
       if (const BlockId block = map.blocks[index]; block != none)
         if (std::optional<Set> set = finish(sets[index]))
           addDomain(claim, scope.loopsAround(block).size(), {block, std::move(*set)},
                     written.statements[index].domain.place);
-    for (const BlockId block : map.omitted) {
-      std::string tuple;
-      for (std::size_t depth = scope.loopsAround(block).size(); depth > 0; --depth)
-        tuple += 'i' + std::to_string(depth) + (depth > 1 ? ", " : "");
-      claim.blocks.push_back({block, orAbandon(Set::parse("{ [" + tuple + "] : false }", context))});
-    }
+    for (std::size_t index = 0; index < written.hoistedLoads.size(); ++index)
+      if (const BlockId block = map.blocks[sets.size() + index]; block != none)
+        bindHoistedLoad(written.hoistedLoads[index], block);
+    for (const BlockId block : omitted = map.omitted)
+      claim.blocks.push_back(
+          {block,
+           orAbandon(Set::parse("{ " + tupleOf(scope.loopsAround(block).size()) + " : false }", context))});
+    claim.errorBlocks = map.errorBlocks;
     if (!map.doubt.empty())
       claim.doubt = map.doubt;
+  }
+
+  /// Outside its Execution Context, Polly takes zero for the load. So its block must not run there.
+  void bindHoistedLoad(const WrittenClaim::HoistedLoad &load, BlockId block) {
+    const std::optional<Set> values = finish(read(load.context, parseParameterSet));
+    if (!values || orAbandon(values->isUniverse()))
+      return;
+    const Set all = orAbandon(Set::parse("{ " + tupleOf(load.dimensions) + " }", context));
+    addDomain(claim, scope.loopsAround(block).size(),
+              {.block = block, .domain = orAbandon(all.intersect(*values)), .exact = false},
+              load.context.place);
   }
 
   /// The loads of the region from which the parameters are computed.
@@ -191,37 +251,6 @@ private:
     return loads;
   }
 
-  /// Polly's run-time check makes sure that arrays with different bases do not overlap. Under it, a load can
-  /// be hoisted if nothing in the region stores to its own base.
-  void separateArrays() {
-    if (hoistedLoads().empty())
-      return;
-    Graph graph = claim.program.graph();
-    std::set<ValueId> stored;
-    for (const Value &value : graph.values) {
-      if (scope.contains(value.block) && value.op == Op::Call && value.flags.writes)
-        return;
-      if (scope.contains(value.block) && value.op == Op::Store)
-        stored.insert(value.operands[0]);
-    }
-    for (Value &value : graph.values)
-      if (value.op == Op::Load && scope.contains(value.block) && scope.contains(value.lastWrite) &&
-          !stored.contains(value.operands[0]))
-        value.lastWrite = program.dominator(claim.region.entry);
-    claim.program = orAbandon(Program::create(std::move(graph)));
-  }
-
-  /// Polly takes a block for an error block if it does not always run, and calls a function or is a dead end.
-  void findErrorBlocks() {
-    for (const BlockId block : scope.blocks()) {
-      const BasicBlock &code = program.block(block);
-      const auto isCall = [&](ValueId id) { return program.value(id).op == Op::Call; };
-      if (block != claim.region.entry && ((code.successors.empty() && claim.region.exit != none) ||
-                                          std::ranges::any_of(code.instructions, isCall)))
-        claim.errorBlocks.push_back(block);
-    }
-  }
-
   const WrittenClaim &written;
   const Program &program;
   const Context &context;
@@ -229,6 +258,8 @@ private:
   Claim claim;
   const domains::Scope scope;
   Extension extension;
+  RegionCode code;
+  std::vector<BlockId> omitted;
   /// By position: each parameter's name in the text, its name in the claim, and why it has no value.
   std::vector<std::string> printed, finalNames, obstacles;
 };

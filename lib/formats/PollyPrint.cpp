@@ -1,6 +1,8 @@
 // Reads what `opt -polly-print-scops` prints. Indentation is ignored, and so are the parts that say nothing
-// about domains: arrays, schedules, and the Defined Behavior Context, which also excludes defined executions.
+// about domains: shapes, schedules, and the Defined Behavior Context, which also excludes defined executions.
 #include "formats/Readers.h"
+
+#include <algorithm>
 
 namespace polydom::formats {
 namespace {
@@ -8,12 +10,23 @@ namespace {
 constexpr std::string_view heading = "Printing analysis 'Polly - Create polyhedral description of Scops'";
 constexpr std::string_view functionLabel = "Function: ";
 
+/// The arrays that an access or an alias group names, as in `{ Stmt_a[i0] -> MemRef_A[i0] }`.
+std::set<std::string> arraysIn(std::string_view line) {
+  std::set<std::string> arrays;
+  for (const std::string_view before : {"{ MemRef", "-> MemRef"})
+    for (std::size_t at = 0; (at = line.find(before, at)) != line.npos;) {
+      at += before.find('M');
+      arrays.emplace(line.substr(at, line.find('[', at) - at));
+    }
+  return arrays;
+}
+
 class ScopReader {
 public:
   explicit ScopReader(Lines &lines) : lines(lines) {
     claim.format = ClaimFormat::PollyPrint;
     claim.place = lines.place();
-    claim.function = lines.line().substr(functionLabel.size());
+    claim.function = fromPlainGlobalName(lines.line().substr(functionLabel.size()));
   }
 
   WrittenClaim read() {
@@ -49,6 +62,34 @@ private:
     claim.parameters.push_back({.value = {std::string(trim(line.substr(colon + 1))), lines.place()}});
   }
 
+  /// The access, `[n] -> { Stmt_a[i0, i1] -> MemRef_A[0] }`, and its Execution Context.
+  void readHoistedLoad() {
+    const PlacedText access = nextSet();
+    const std::size_t name = access.text.find("{ Stmt"), open = access.text.find('[', name),
+                      close = access.text.find(']', open);
+    const std::set<std::string> arrays = arraysIn(access.text);
+    if (close == std::string::npos || arrays.empty())
+      reject(access.place, "cannot read the access of the hoisted load");
+    const std::string_view tuple = std::string_view(access.text).substr(open + 1, close - open - 1);
+    constexpr std::string_view label = "Execution Context: ";
+    if (!nextLine().starts_with(label))
+      reject(lines.place(), "the hoisted load has no Execution Context");
+    claim.hoistedLoads.push_back(
+        {.statement = access.text.substr(name + 2, open - name - 2),
+         .array = *arrays.begin(),
+         .dimensions = tuple.empty() ? 0 : static_cast<std::size_t>(std::ranges::count(tuple, ',') + 1),
+         .context = {std::string(lines.line().substr(label.size())), lines.place()}});
+  }
+
+  /// A load that never runs has just a line "Class Pointer".
+  void readInvariantAccesses() {
+    for (std::string_view line; (line = nextLine()) != "}";) {
+      claim.mayHoistLoads = true;
+      if (line.starts_with("ReadAccess :="))
+        readHoistedLoad();
+    }
+  }
+
   void readPreamble() {
     for (std::string_view line; (line = nextLine()) != "Statements {";) {
       if (line.starts_with("Region: "))
@@ -59,8 +100,10 @@ private:
         claim.context = nextSet();
       else if (line == "Invalid Context:")
         claim.excluded.push_back(nextSet());
-      else if (line.starts_with("Alias Groups ("))
-        claim.checksAliases = !line.starts_with("Alias Groups (0)");
+      else if (line == "Invariant Accesses: {")
+        readInvariantAccesses();
+      else if (line.starts_with("[["))
+        claim.aliasGroups.push_back(arraysIn(line));
       else if (line.starts_with('p'))
         readParameter(line);
     }
@@ -90,6 +133,7 @@ private:
       } else if (line.find("WriteAccess :=") != line.npos && line.ends_with("[Scalar: 0]") &&
                  !claim.statements.empty()) {
         claim.statements.back().stores = true;
+        claim.writtenArrays.merge(arraysIn(nextLine()));
       }
     }
     if (!name.empty())

@@ -41,13 +41,26 @@ std::string_view withoutPart(std::string_view name) {
   return isPart ? name.substr(0, cut) : std::string_view();
 }
 
+/// A statement to be placed.
+struct Sought {
+  std::string name;
+  std::size_t dimensions = 0;
+  bool stores = false;
+  /// False if a hoisted load names it. It is then out of order, and says nothing of the block's effects.
+  bool listed = true;
+};
+
 class Mapper {
 public:
   Mapper(const WrittenClaim &written, const NameIndex &names, const domains::Scope &scope,
-         std::span<const std::size_t> dimensions, std::span<const ValueId> hoisted)
-      : statements(written.statements), program(names.program()), scope(scope),
-        region(bindRegion(written, names)), dimensions(dimensions), hoisted(hoisted),
-        candidates(statements.size()) {
+         const RegionCode &code, std::span<const std::size_t> dimensions, std::span<const ValueId> hoisted)
+      : written(written), program(names.program()), scope(scope), code(code),
+        region(bindRegion(written, names)), hoisted(hoisted) {
+    for (const WrittenClaim::Statement &statement : written.statements)
+      statements.push_back({statement.name, dimensions[statements.size()], statement.stores == true});
+    for (const WrittenClaim::HoistedLoad &load : written.hoistedLoads)
+      statements.push_back({.name = load.statement, .dimensions = load.dimensions, .listed = false});
+    candidates.resize(statements.size());
     for (const BlockId block : program.order()) {
       const std::string name = asPollyPrints(names.spelling(block));
       byName[name].push_back(block);
@@ -87,19 +100,22 @@ private:
     return blocks ? *std::move(blocks) : std::vector{unit.entry};
   }
 
-  bool holds(BlockId block, std::initializer_list<Op> ops) const {
-    return std::ranges::any_of(program.block(block).instructions,
-                               [&](ValueId id) { return std::ranges::count(ops, program.value(id).op) > 0; });
+  bool anyBlockIn(const Unit &unit, const std::set<BlockId> &blocks) const {
+    return std::ranges::any_of(blocksOf(unit), [&](BlockId block) { return blocks.contains(block); });
   }
 
   bool fits(std::size_t index, const Unit &unit) const {
-    const auto mayStore = [&](BlockId block) { return holds(block, {Op::Store, Op::Call}); };
-    return scope.loopsAround(unit.entry).size() == dimensions[index] &&
-           (statements[index].stores != true || std::ranges::any_of(blocksOf(unit), mayStore));
+    return scope.loopsAround(unit.entry).size() == statements[index].dimensions &&
+           (!statements[index].stores || anyBlockIn(unit, code.writing));
+  }
+
+  const std::string &placeOf(std::size_t index) const {
+    return statements[index].listed ? written.statements[index].domain.place
+                                    : written.hoistedLoads[index - written.statements.size()].context.place;
   }
 
   Units named(std::size_t index) const {
-    const WrittenClaim::Statement &statement = statements[index];
+    const Sought &statement = statements[index];
     const std::string_view name =
         std::string_view(statement.name).substr(statement.name.starts_with("Stmt_") ? 5 : 0);
     Units units;
@@ -116,7 +132,7 @@ private:
       for (const BlockId exit : blocksCalled(name.substr(to + 6)))
         add(name.substr(0, to), exit);
     if (units.empty())
-      reject(statement.domain.place,
+      reject(placeOf(index),
              "the statement " + statement.name + " names no block of the region in " + program.name());
     if (Units fitting = units;
         std::erase_if(fitting, [&](const Unit &unit) { return !fits(index, unit); }), !fitting.empty())
@@ -126,7 +142,7 @@ private:
 
   /// Whether a neighbour is a part of the same split block. Only the endings that name no block show a split.
   bool hasTwin(std::size_t index, std::string_view whole) const {
-    const auto isSplit = [&](const WrittenClaim::Statement &statement) {
+    const auto isSplit = [&](const Sought &statement) {
       return statement.name.starts_with("Stmt_") && statement.name.find("__TO__") == std::string::npos &&
              blocksCalled(statement.name.substr(5)).empty();
     };
@@ -145,7 +161,7 @@ private:
     for (std::size_t position = 0; position < order.walk().size(); ++position)
       rank[order.walk()[position]] = static_cast<long>(position);
     std::vector<Units> kept = candidates;
-    const std::size_t count = statements.size();
+    const std::size_t count = written.statements.size();
     for (const long direction : {1, -1}) {
       long reached = -static_cast<long>(rank.size()) - 1;
       const std::string *last = nullptr;
@@ -237,6 +253,23 @@ private:
     return true;
   }
 
+  /// Polly drops a whole non-affine part for one error block in it.
+  std::vector<BlockId> errorBlocks(const std::vector<bool> &covered) const {
+    std::vector<BlockId> found;
+    std::ranges::copy_if(code.errorBlocks, std::back_inserter(found),
+                         [&](BlockId block) { return scope.contains(block); });
+    if (found.empty())
+      return found;
+    const PollyOrder order(program, region, scope.blocks());
+    const std::vector<Affinity> affinity = affinities(program, scope.blocks(), hoisted);
+    for (const BlockId block : scope.blocks())
+      if (!covered[block] && affinity[block] != Affinity::Affine && !leavesLoop(block))
+        if (const Region part = order.partAround(block);
+            anyBlockIn({part.entry, part.exit}, code.errorBlocks))
+          found.push_back(part.entry);
+    return found;
+  }
+
   StatementMap result() const {
     StatementMap map;
     std::vector<bool> covered(program.graph().blocks.size());
@@ -248,30 +281,36 @@ private:
       });
       // With -polly-allow-nonaffine-loops, a statement may be a whole loop, and has no dimension for it.
       const bool boxed = agree && units[0].exit && scope.isHeader(units[0].entry) &&
-                         scope.loopsAround(units[0].entry).size() == dimensions[index] + 1;
+                         scope.loopsAround(units[0].entry).size() == statements[index].dimensions + 1;
       if (boxed)
-        map.doubt = "the statement " + statements[index].name + " is a whole loop that is not affine";
+        map.doubt =
+            "the statement at %" + program.block(units[0].entry).name + " is a whole loop that is not affine";
       map.blocks.push_back(agree && !boxed ? units[0].entry : none);
-      unplaced |= units.empty();
-      for (const Unit &unit : units)
-        for (const BlockId block : blocksOf(unit))
-          covered[block] = true;
       if (!agree && map.doubt.empty())
         map.doubt = "the statement " + statements[index].name + " fits " +
                     (units.empty() ? "no block for certain" : "several blocks") +
                     "; name the blocks distinctly and pass -polly-use-llvm-names, or use --polly";
+      if (!statements[index].listed)
+        continue;
+      unplaced |= units.empty();
+      for (const Unit &unit : units)
+        for (const BlockId block : blocksOf(unit))
+          covered[block] = true;
     }
     for (const BlockId block : scope.blocks())
-      if (!unplaced && !covered[block] && holds(block, {Op::Store}))
+      if (!unplaced && !covered[block] && code.withEffect.contains(block))
         map.omitted.push_back(block);
+    if (written.format == ClaimFormat::Jscop)
+      map.errorBlocks = errorBlocks(covered);
     return map;
   }
 
-  const std::vector<WrittenClaim::Statement> &statements;
+  const WrittenClaim &written;
+  std::vector<Sought> statements;
   const Program &program;
   const domains::Scope &scope;
+  const RegionCode &code;
   const Region region;
-  std::span<const std::size_t> dimensions;
   std::span<const ValueId> hoisted;
   std::unordered_map<std::string, std::vector<BlockId>> byName;
   std::vector<Units> candidates;
@@ -280,8 +319,9 @@ private:
 } // namespace
 
 StatementMap mapStatements(const WrittenClaim &written, const NameIndex &names, const domains::Scope &scope,
-                           std::span<const std::size_t> dimensions, std::span<const ValueId> hoisted) {
-  return Mapper(written, names, scope, dimensions, hoisted).map();
+                           const RegionCode &code, std::span<const std::size_t> dimensions,
+                           std::span<const ValueId> hoisted) {
+  return Mapper(written, names, scope, code, dimensions, hoisted).map();
 }
 
 } // namespace polydom::formats

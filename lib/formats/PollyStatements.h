@@ -4,19 +4,24 @@
 
 #include "domains/Scope.h"
 #include "formats/ScevText.h"
+#include "program/Original.h"
 
 namespace polydom::formats {
 
 struct StatementMap {
-  /// For each statement, the block that has its domain; `none` where that is ambiguous.
+  /// For each statement, and then for each hoisted load, the block that has its domain; `none` where that is
+  /// ambiguous.
   std::vector<BlockId> blocks;
-  /// The blocks that store to memory and belong to no statement.
+  /// The blocks that have an effect and belong to no statement.
   std::vector<BlockId> omitted;
+  /// Those that Polly's run-time check may rule out: error blocks, and non-affine parts that hold one.
+  std::vector<BlockId> errorBlocks;
   std::string doubt;
 };
 
 /// `dimensions` has those of each statement's domain, and `hoisted` the loads that are parameters.
 StatementMap mapStatements(const WrittenClaim &written, const NameIndex &names, const domains::Scope &scope,
-                           std::span<const std::size_t> dimensions, std::span<const ValueId> hoisted);
+                           const RegionCode &code, std::span<const std::size_t> dimensions,
+                           std::span<const ValueId> hoisted);
 
 } // namespace polydom::formats

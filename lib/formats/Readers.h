@@ -45,6 +45,9 @@ bool startsJson(std::string_view line);
 /// Reads that value, which may be polydom's own or jscop.
 void readJson(Lines &lines, std::vector<WrittenClaim> &claims);
 
+/// Undo plainName and plainGlobalName.
+std::string fromPlainName(std::string_view plain);
+std::string fromPlainGlobalName(std::string_view plain);
 /// The name of a block or value as it appears in Polly's sets: for_body for for.body.
 std::string asPollyPrints(std::string_view name);
 /// Sets the entry and the exit from Polly's name for a region, "%for.cond---%for.end".

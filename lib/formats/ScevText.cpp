@@ -8,20 +8,6 @@
 namespace polydom::formats {
 namespace {
 
-/// Undoes plainName.
-std::string originalName(std::string_view plain) {
-  std::string name;
-  for (std::size_t i = 1; i < plain.size(); ++i) {
-    unsigned char c = plain[i];
-    if (c == 'Z' && i + 2 < plain.size()) {
-      std::from_chars(&plain[i + 1], &plain[i + 2] + 1, c, 16);
-      i += 2;
-    }
-    name += static_cast<char>(c);
-  }
-  return name;
-}
-
 /// A value or, where it is made of numbers alone, a way to make it once its neighbours tell the width.
 struct Operand {
   ValueId id = none;
@@ -33,16 +19,16 @@ public:
   ScevReader(const PlacedText &source, const NameIndex &names, Extension &extension)
       : source(source), text(source.text), names(names), extension(extension) {}
 
-  ValueId read(const WidthGuess &guess) {
+  ValueId read(const WidthOf &widthOf) {
     const Operand result = expression(0);
     if (!text.empty())
       fail();
-    return result.id != none ? result.id : result.make(guess(lastHeader));
+    return result.id != none ? result.id : result.make(widthOf(lastHeader));
   }
 
 private:
   [[noreturn]] void fail() const {
-    reject(source.place, "cannot read the expression '" + source.text.substr(0, 200) + "' at column " +
+    reject(source.place, "cannot read the expression '" + names.shown(source.text) + "' at column " +
                              std::to_string(source.text.size() - text.size() + 1));
   }
   [[noreturn]] static void refuse(std::string cause) {
@@ -86,6 +72,16 @@ private:
     return bits;
   }
 
+  ValueId valueCalled(const std::string &name) {
+    if (const ValueId id = names.program().findValue(name); id != none)
+      return id;
+    const std::vector<SplitPointer> &pointers = names.program().graph().splitPointers;
+    const auto pointer = std::ranges::find(pointers, name, &SplitPointer::name);
+    if (pointer == pointers.end())
+      refuse("the model has no integer " + std::string(name.starts_with('@') ? "" : "%") + name);
+    return extension.binary(Op::Add, pointer->base, pointer->offset);
+  }
+
   Operand number(Integer value) {
     return {.make = [this, value](unsigned bits) { return extension.constant(value, bits); }};
   }
@@ -115,14 +111,13 @@ private:
     if (text.starts_with('%') || text.starts_with('@')) {
       const bool global = text.starts_with('@');
       const std::string written = name();
-      const ValueId id = global ? names.program().findValue('@' + written) : names.value(written);
-      if (id == none)
-        refuse("the model has no integer " + std::string(global ? "@" : "%") + written);
-      return {id};
+      return {valueCalled(global ? names.globalName(written) : names.localName(written))};
     }
-    for (const auto &[word, value] : {std::pair{"true", -1}, {"false", 0}, {"null", 0}})
+    for (const auto &[word, value] : {std::pair{"true", -1}, {"false", 0}})
       if (take(word))
-        return number(value);
+        return {extension.constant(value, 1)};
+    if (take("null"))
+      return number(0);
     if (const std::size_t end =
             std::min(text.find_first_not_of("0123456789", text.starts_with('-')), text.size());
         end > std::size_t{text.starts_with('-')} && end < 1000) {
@@ -162,12 +157,12 @@ private:
       const unsigned from = type();
       expect(" ");
       const Operand inner = expression(depth);
-      const ValueId operand = inner.id != none ? inner.id : inner.make(from == 0 ? 64 : from);
       expect(" to ");
       const unsigned to = type();
       expect(")");
+      const ValueId operand = inner.id != none || to == 0 ? inner.id : inner.make(from == 0 ? to : from);
       if (to == 0 || (from != 0 && extension.value(operand).bits != from))
-        reject(source.place, "the types in '" + source.text.substr(0, 200) + "' do not fit the program");
+        reject(source.place, "the types in '" + names.shown(source.text) + "' do not fit the program");
       return {extension.resize(operand, to, op)};
     }
     std::vector<Operand> operands = {expression(depth)};
@@ -220,13 +215,36 @@ BlockId NameIndex::block(std::string_view name, std::string_view place) const {
   return id;
 }
 
-ValueId NameIndex::value(std::string_view name) const {
-  return owner.findValue(plainNames ? originalName(name) : name);
+std::string NameIndex::localName(std::string_view name) const {
+  return plainNames ? fromPlainName(name) : std::string(name);
+}
+
+std::string NameIndex::globalName(std::string_view name) const {
+  return '@' + (plainNames ? fromPlainGlobalName(name) : std::string(name));
+}
+
+std::string NameIndex::shown(std::string_view expression) const {
+  constexpr std::size_t longest = 200;
+  std::string text;
+  while (!expression.empty() && text.size() < longest) {
+    const char sign = expression[0];
+    const std::optional<std::string> name = plainNames ? takeName(expression) : std::nullopt;
+    if (!name) {
+      text += sign;
+      expression.remove_prefix(1);
+    } else if (sign == '@') {
+      text += globalName(*name);
+    } else {
+      text +=
+          '%' + (name->starts_with('b') ? owner.block(block(*name, "Polly's print")).name : localName(*name));
+    }
+  }
+  return text;
 }
 
 ValueId readScev(const PlacedText &text, const NameIndex &names, Extension &extension,
-                 const WidthGuess &guess) {
-  return ScevReader(text, names, extension).read(guess);
+                 const WidthOf &widthOf) {
+  return ScevReader(text, names, extension).read(widthOf);
 }
 
 } // namespace polydom::formats

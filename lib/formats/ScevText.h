@@ -19,8 +19,11 @@ public:
   std::string spelling(BlockId block) const;
   /// Rejects the claim if there is no such block.
   BlockId block(std::string_view name, std::string_view place) const;
-  /// `none` if there is no such value.
-  ValueId value(std::string_view name) const;
+  /// What the program calls the claim's %name and @name.
+  std::string localName(std::string_view name) const;
+  std::string globalName(std::string_view name) const;
+  /// The start of an expression, with the program's names, for a message.
+  std::string shown(std::string_view expression) const;
 
 private:
   const Program &owner;
@@ -28,11 +31,11 @@ private:
 };
 
 /// The print has no type for `{0,+,1}<%loop>`. This gives one, from the header of that loop or `none`.
-using WidthGuess = std::function<unsigned(BlockId header)>;
+using WidthOf = std::function<unsigned(BlockId header)>;
 
 /// The value of the expression. Bad syntax and missing blocks are Invalid errors, and what the program cannot
 /// express is an Unsupported one.
 ValueId readScev(const PlacedText &text, const NameIndex &names, Extension &extension,
-                 const WidthGuess &guess);
+                 const WidthOf &widthOf);
 
 } // namespace polydom::formats

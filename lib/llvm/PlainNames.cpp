@@ -41,6 +41,9 @@ Result<std::string> withPlainNames(const IrModule &module) {
     for (const auto &[value, name] : renamed)
       value->setName(uses[name] == 1 ? name : name + "Z00");
   }
+  for (llvm::GlobalValue &global : (*copy)->global_values())
+    if (!global.getName().starts_with("llvm."))
+      global.setName(plainGlobalName(global.getName()));
   std::string printed;
   llvm::raw_string_ostream out(printed);
   (*copy)->print(out, nullptr, /*ShouldPreserveUseListOrder=*/true);

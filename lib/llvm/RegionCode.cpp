@@ -213,13 +213,21 @@ private:
   /// ScalarEvolution may move a cast into a recurrence, so the widths of the terms around one count too.
   void findRecurrences() {
     llvm::SmallSetVector<const llvm::SCEV *, 32> terms;
+    const auto addOperands = [&](llvm::Instruction &user, const llvm::BasicBlock *place) {
+      for (llvm::Value *operand : user.operands())
+        if (evolution.isSCEVable(operand->getType()))
+          terms.insert(expressionOf(operand, place));
+    };
     for (llvm::BasicBlock *block : blocks)
       for (llvm::Instruction &instruction : *block)
-        for (llvm::Value *operand : instruction.operands())
-          if (evolution.isSCEVable(operand->getType()))
-            terms.insert(expressionOf(operand, block));
-    for (std::size_t index = 0; index < terms.size(); ++index)
+        addOperands(instruction, block);
+    for (std::size_t index = 0; index < terms.size(); ++index) {
       terms.insert_range(terms[index]->operands());
+      // Polly also sees into the conditions and signed divisions that are computed before the region.
+      if (const auto *leaf = llvm::dyn_cast<llvm::SCEVUnknown>(terms[index]);
+          leaf && llvm::isa<llvm::ICmpInst, llvm::BinaryOperator, llvm::SelectInst>(leaf->getValue()))
+        addOperands(*llvm::cast<llvm::Instruction>(leaf->getValue()), first);
+    }
     for (const llvm::SCEV *term : terms)
       llvm::SCEVExprContains(term, [&](const llvm::SCEV *part) {
         if (const auto *recurrence = llvm::dyn_cast<llvm::SCEVAddRecExpr>(part))

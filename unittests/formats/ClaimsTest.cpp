@@ -122,6 +122,19 @@ TEST(Claims, JscopCannotNameAnExpression) {
             "unknown");
 }
 
+TEST(Claims, AWidthIsNotGuessedAndReasonsUseTheNamesOfTheProgram) {
+  const Program program = triangle();
+  const auto plain = [&](const char *block) { return 'b' + std::to_string(program.findBlock(block)); };
+  // The loop's counter has 8 bits, so it is not this parameter.
+  const WrittenClaim written{.format = ClaimFormat::PollyPrint,
+                             .entry = plain("j.cond"),
+                             .exit = plain("j.end"),
+                             .parameters = {{.value = {"{0,+,1}<%" + plain("i.cond") + '>', ""}}},
+                             .promised = PlacedText{"[p_0] -> {  : 0 <= p_0 <= 999 }", ""},
+                             .plainNames = true};
+  EXPECT_THAT(bindClaim(written, program)->doubt, HasSubstr("{0,+,1}<%i.cond> is not understood"));
+}
+
 TEST(PollySets, NamesThatIslCannotReadGoByPosition) {
   const std::pair<const char *, const char *> cases[] = {
       {"[and, or] -> { S[i0] : 0 <= i0 < and and or > 2and or or = 1 }",

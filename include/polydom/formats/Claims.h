@@ -8,6 +8,8 @@
 
 #include "polydom/verify/Claim.h"
 
+#include <set>
+
 namespace polydom {
 
 /// Longer claims files, and deeper nesting in JSON or in a parameter's expression, are refused.
@@ -33,6 +35,12 @@ struct WrittenClaim {
     bool exact = true;
     std::optional<bool> stores{}; ///< Whether it writes to an array, where the text tells.
   };
+  /// Polly loads it before the region, but only for the parameter values in `context`.
+  struct HoistedLoad {
+    std::string statement, array;
+    std::size_t dimensions = 0; ///< Of the statement, which may have no domain in the text.
+    PlacedText context{};
+  };
 
   ClaimFormat format = ClaimFormat::Json;
   std::string place;
@@ -44,14 +52,19 @@ struct WrittenClaim {
   std::vector<Statement> statements;
   std::optional<PlacedText> context, promised; ///< As in Claim.
   std::vector<PlacedText> excluded;
-  /// Polly checks at run time that different arrays do not overlap.
-  bool checksAliases = false;
+  bool mayHoistLoads = false; ///< Also if they are not listed, as in jscop.
+  std::vector<HoistedLoad> hoistedLoads{};
+  /// Polly checks at run time that the arrays of one group do not overlap.
+  std::vector<std::set<std::string>> aliasGroups{};
+  std::set<std::string> writtenArrays{};
   /// Polly read a copy of the IR in which the blocks are b0, b1... and each local value has its `plainName`.
   bool plainNames = false;
 };
 
 /// A name of letters and digits that Polly prints unchanged. Different names stay different.
 std::string plainName(std::string_view name);
+/// Likewise for a function or a global. LLVM knows some of those by name, so an ordinary name stays as it is.
+std::string plainGlobalName(std::string_view name);
 
 /// Errors start with `fileName` and the line. Blank text, or a print without SCoPs, holds no claim.
 Result<std::vector<WrittenClaim>> readClaims(std::string_view text, std::string_view fileName);
