@@ -227,6 +227,18 @@ Audit::Audit(Table &table) : table(table), wasAudited(std::exchange(table.audite
 
 Audit::~Audit() { table.audited = wasAudited; }
 
+/// Forms and large numbers are interned, so within one table equal bounds have equal bytes.
+bool Audit::isNew(char question, std::span<const Bound> bounds, std::span<const Bound> others) const {
+  constexpr std::size_t mostRemembered = 1 << 17;
+  auto &asked = table.auditedQuestions;
+  if (asked == nullptr || asked->size() > mostRemembered)
+    asked = std::make_unique<std::unordered_set<std::string>>();
+  std::string key = std::to_string(bounds.size()) + question;
+  for (const std::span<const Bound> part : {bounds, others})
+    key.append(reinterpret_cast<const char *>(part.data()), part.size_bytes());
+  return asked->insert(std::move(key)).second;
+}
+
 Bound Audit::bound(const Affine &value, const Interval &interval, const Bound &answer) const {
   if (answer != Bound{value.form, interval} || value.constant != 0)
     Examiner(table, "bound").expectEqual({{rowOf(value, interval)}}, rowsOf(answer));
@@ -268,7 +280,7 @@ bool Audit::inhabited(const Piece &piece, bool answer) const {
 }
 
 bool Audit::admits(const Piece &piece, const Bound &bound, bool answer) const {
-  if (!answer)
+  if (!answer && isNew('a', piece.bounds(), {&bound, 1}))
     Examiner(table, "admits").expect({rowsOf(piece), rowsOf(bound)}, {});
   return answer;
 }
@@ -280,7 +292,7 @@ bool Audit::meets(const Piece &a, const Piece &b, bool answer) const {
 }
 
 bool Audit::implies(std::span<const Bound> bounds, const Bound &bound, bool answer) const {
-  if (answer)
+  if (answer && std::ranges::count(bounds, bound) == 0 && isNew('i', bounds, {&bound, 1}))
     Examiner(table, "implies").expect({rowsOf(bounds)}, rowsOf(bound));
   return answer;
 }
@@ -363,6 +375,8 @@ std::optional<std::vector<Int>> Audit::smallestPoint(const Union &set, std::span
 
 void Audit::keepsPoints(const char *operation, std::span<const Piece> before, std::span<const Piece> after,
                         std::span<const Piece> context) const {
+  if (std::ranges::equal(before, after))
+    return;
   const Examiner examiner(table, operation);
   examiner.expect({rowsOf(context), rowsBeyond(before, after)}, rowsOf(after));
   examiner.expect({rowsOf(context), rowsBeyond(after, before)}, rowsOf(before));

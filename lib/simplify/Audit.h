@@ -67,6 +67,9 @@ public:
                    std::span<const Piece> context) const;
 
 private:
+  /// False if the table has had this question about these bounds before, as it has most of those of a search.
+  bool isNew(char question, std::span<const Bound> bounds, std::span<const Bound> others) const;
+
   Table &table;
   bool wasAudited;
 };

@@ -60,7 +60,9 @@ private:
   }
 
   void append(Int number, char separator) {
-    if (number.fitsInt64())
+    if (-100 < number && number < 100)
+      text += {'#', static_cast<char>(number.toInt64())};
+    else if (number.fitsInt64())
       text += std::to_string(number.toInt64());
     else if (number.isFinite())
       text += number.toInteger().get_str();

@@ -12,6 +12,8 @@
 #include <array>
 #include <memory_resource>
 #include <span>
+#include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace polydom::rows {
@@ -159,6 +161,7 @@ private:
 
   Budget &account;
   bool audited;
+  std::unique_ptr<std::unordered_set<std::string>> auditedQuestions; ///< Made by the first audit.
   Int::Lease lease;
   std::array<std::byte, 8192> firstBlock;
   std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};
