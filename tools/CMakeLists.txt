@@ -1,13 +1,16 @@
 # Running other programs, which the command shares with its tests, the benchmarks and the campaigns.
-add_library(polydom-process STATIC polydom/Process.cpp)
+add_library(polydom-process STATIC polydom/Process.cpp polydom/Interrupts.cpp)
 polydom_configure(polydom-process)
 target_include_directories(polydom-process PUBLIC polydom ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(polydom-process PRIVATE POLYDOM_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
 find_package(CLI11 2.1 REQUIRED)
+# The table of the options of clang's driver, which needs no other part of clang.
+find_library(POLYDOM_CLANG_OPTIONS clangOptions HINTS ${LLVM_LIBRARY_DIRS} REQUIRED)
 polydom_sources(sources polydom)
-list(FILTER sources EXCLUDE REGEX "/Process.cpp$")
-polydom_add_program(polydom-command SOURCES ${sources} LIBRARIES polydom::llvm polydom-process CLI11::CLI11)
+list(FILTER sources EXCLUDE REGEX "/(Process|Interrupts).cpp$")
+polydom_add_program(polydom-command SOURCES ${sources} LIBRARIES polydom::llvm polydom-process CLI11::CLI11
+                    ${POLYDOM_CLANG_OPTIONS} LLVMOption)
 set_target_properties(polydom-command PROPERTIES OUTPUT_NAME polydom)
 target_compile_definitions(polydom-command PRIVATE POLYDOM_VERSION="${PROJECT_VERSION}")
 # A position-independent program would relocate all of LLVM's tables at every start.

@@ -12,6 +12,7 @@
 
 #include <atomic>
 #include <charconv>
+#include <set>
 #include <thread>
 
 namespace polydom::tool {
@@ -55,6 +56,29 @@ bool isStandardLibrary(std::string_view symbol) {
       return symbol.starts_with("St") || symbol.starts_with("Sa") || symbol.starts_with("9__gnu_cxx");
     }
   return false;
+}
+
+/// The files that are known to be read before any is compiled.
+Words namedInputs(const std::vector<Source> &sources, const std::string &project) {
+  Words paths = {databaseOf(project)};
+  for (const Source &source : sources) {
+    paths.push_back(source.path);
+    paths.insert(paths.end(), source.flags.filesRead.begin(), source.flags.filesRead.end());
+  }
+  return paths;
+}
+
+/// Names each flag once, with the first file that has it.
+void noteWhatIsLeftOut(const std::vector<Source> &sources) {
+  std::set<std::string_view> named;
+  for (const Source &source : sources) {
+    std::string flags;
+    for (const std::string &flag : source.flags.leftOut)
+      if (named.insert(flag).second)
+        flags += ' ' + flag;
+    if (!flags.empty())
+      complain(fmt::format("{}: note: left out of the project's command:{}", source.path, flags));
+  }
 }
 
 /// One run of a batch: a job for each file, under it one for each module, and under that one for each task.
@@ -117,9 +141,18 @@ private:
   }
 
   Jobs open(const Source &source, Report &report) {
-    if (!isSourceCode(source))
+    if (source.problem)
+      return fail(source.path, "", *source.problem, report);
+    if (source.language.empty())
       return planFor(source, readIr(source.path, batch.limits.timeout), report);
     const Compiler compiler(source, batch.limits.timeout);
+    if (batch.output != nullptr && batch.output->exists()) {
+      const Result<Words> included = compiler.dependencies();
+      if (!included) // Nothing shows that the output is not among them.
+        batch.output->withhold();
+      if (const std::optional<Error> clash = batch.output->spare(orAbandon(included)))
+        return fail(source.path, "", *clash, report);
+    }
     if (!batch.asPollySees)
       return planFor(source, compiler.compile(), report);
 
@@ -138,7 +171,8 @@ private:
   Jobs planFor(const Source &source, const Result<IrModule> &module, Report &report) {
     if (!module)
       return fail(source.path, "", module.error(), report);
-    const auto input = std::make_shared<const Input>(Input{source.path, *module, isSourceCode(source)});
+    const auto input = std::make_shared<const Input>(
+        Input{source.path, *module, !source.language.empty(), source.flags.forPolly});
     if (module->size() > 0)
       anyDefined = true;
     if (!batch.function.empty() || !batch.region.empty()) {
@@ -188,7 +222,13 @@ Status Batch::run(const Plan &plan) const {
   if (files.empty() && project.empty())
     return complain("no input: name a file, or a project with -p");
   const Result<std::vector<Source>> sources = findSources(files, project, compilerFlags);
-  return sources ? Run(*this, plan).finish(*sources) : complain(sources.error().message);
+  if (!sources)
+    return complain(sources.error().message);
+  if (output != nullptr)
+    if (const std::optional<Error> clash = output->spare(namedInputs(*sources, project)))
+      return complain(clash->message);
+  noteWhatIsLeftOut(*sources);
+  return Run(*this, plan).finish(*sources);
 }
 
 Batch::Plan Batch::eachFunction(std::function<void(const Function &, Report &)> work) const {

@@ -9,6 +9,7 @@
 /// Work runs on any thread, in Context::ofThisThread(), whose limits are those of the command line.
 #pragma once
 
+#include "OutputFile.h"
 #include "Report.h"
 #include "polydom/domains/Domains.h"
 #include "polydom/llvm/Reader.h"
@@ -19,7 +20,8 @@ namespace polydom::tool {
 struct Input {
   std::string path; ///< As the user gave it.
   IrModule module;
-  bool compiled = false; ///< From C or C++.
+  bool compiled = false;                 ///< From C or C++.
+  std::vector<std::string> pollyFlags{}; ///< Those that clang was given for Polly, as `opt` takes them.
 };
 
 struct Function {
@@ -57,6 +59,7 @@ public:
   bool json = false;
   std::uint64_t threads = 0; ///< Zero for one on each core.
   Limits limits;
+  OutputFile *output = nullptr; ///< If the verb writes a file. It is held against every input.
 
   /// Compile C and C++ to the IR that Polly sees inside `clang -O3`, one Input for each function.
   bool asPollySees = false;

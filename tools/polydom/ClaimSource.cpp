@@ -25,15 +25,17 @@ ClaimSource::Claims ClaimSource::fromPolly(const Batch &batch, const Input &inpu
                   ir,
                   "",
                   batch.limits.timeout};
+  std::vector<std::string> flags = input.pollyFlags;
+  flags.insert(flags.end(), pollyFlags.begin(), pollyFlags.end());
   for (const std::string_view flag :
        {"-polly-process-unprofitable", "-polly-use-llvm-names", "-polly-stmt-granularity=bb"}) {
     const auto overrides = [&](const std::string &own) {
       return own.starts_with(flag.substr(0, flag.find('=')));
     };
-    if (std::ranges::none_of(pollyFlags, overrides))
+    if (std::ranges::none_of(flags, overrides))
       command.arguments.emplace_back(flag);
   }
-  command.arguments.insert(command.arguments.end(), pollyFlags.begin(), pollyFlags.end());
+  command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
   const Result<Finished> finished = execute(command);
   if (!finished && finished.error().kind == Error::Kind::Limit)
     throw Abandoned{{"Polly did not finish within the time limit", Error::Kind::Limit}};
@@ -96,6 +98,9 @@ Result<std::vector<Task>> ClaimSource::plan(const Batch &batch, const Input &inp
 Status ClaimSource::run(Batch &batch, const Use &use) {
   if (std::ranges::count(paths, "-") + std::ranges::count(batch.files, "-") > 1)
     return complain("standard input can be read only once");
+  if (batch.output != nullptr)
+    if (const std::optional<Error> clash = batch.output->spare(paths))
+      return complain(clash->message);
   for (const std::string &path : paths) {
     const Result<std::string> text = readFile(path, maxClaimsBytes);
     Result<std::vector<WrittenClaim>> claims =

@@ -21,9 +21,16 @@ public:
   /// One of those after Polly's `prepare` phase: the IR that Polly's SCoPs describe.
   Result<IrModule> prepareForPolly(std::string_view dump) const;
 
+  /// The files that clang reads for the source: itself, and all that it includes.
+  Result<Words> dependencies() const;
+
 private:
-  /// Runs clang on the source. `flags` loses what only another compiler knows.
-  Result<std::string> bitcode(std::vector<std::string> &flags) const;
+  /// A command with the source's flags between `before` and `after`.
+  Words clang(const Words &before, const Words &after, const std::string &language,
+              const std::string &file) const;
+  /// The output of such a command on the source.
+  Result<std::string> runOnSource(const Words &before, Words after) const;
+  Result<Words> dumpEachFunction(std::string_view ir, const Words &level) const;
 
   const Source &source;
   std::chrono::milliseconds timeout;

@@ -33,6 +33,13 @@ Needs simplifyAssuming(const Program &program, Domains &domains, const DomainOpt
 }
 
 std::string answerJson(const Function &function, const Domains &domains, const Needs &needs) {
+  requireUtf8(function.program.name());
+  for (const BlockDomain &entry : domains.blocks)
+    requireUtf8(function.program.block(entry.block).name);
+  if (function.region.exit != none)
+    requireUtf8(function.program.block(function.region.exit).name);
+  for (const auto &parameter : domains.parameters)
+    requireUtf8(function.program.value(parameter.value).name);
   const std::string claim = domainsJson(function.program, function.region, domains, function.input.path);
   if (needs.empty())
     return claim + '\n';

@@ -1,5 +1,10 @@
 #include "Json.h"
 
+#include "sets/Budget.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
 namespace polydom::tool {
 namespace {
 
@@ -37,8 +42,20 @@ Json integer(const Integer &number) {
   return Json::binary(std::vector<std::uint8_t>(digits.begin(), digits.end()));
 }
 
+void requireUtf8(const std::string &name) {
+  if (llvm::json::isUTF8(name))
+    return;
+  std::string escaped;
+  llvm::raw_string_ostream stream(escaped);
+  llvm::printEscapedString(name, stream);
+  throw Abandoned{{"the name \"" + escaped + "\" is not UTF-8, so JSON cannot hold it"}};
+}
+
 Json blockJson(const Program &program, BlockId block) {
-  return block == none ? Json() : Json(program.block(block).name);
+  if (block == none)
+    return nullptr;
+  requireUtf8(program.block(block).name);
+  return program.block(block).name;
 }
 
 Json witnessJson(const Program &program, const Witness &witness) {

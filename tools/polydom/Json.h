@@ -14,6 +14,8 @@ using Json = nlohmann::ordered_json;
 std::string line(const Json &object);
 /// A number of any size, for `line`.
 Json integer(const Integer &number);
+/// Abandons the function as bad input if JSON cannot hold the name. Written otherwise, it would name nothing.
+void requireUtf8(const std::string &name);
 /// The block's name, or null for `none`.
 Json blockJson(const Program &program, BlockId block);
 Json witnessJson(const Program &program, const Witness &witness);

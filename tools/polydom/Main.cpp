@@ -1,4 +1,5 @@
 /// The polydom command: reads the command line and runs one verb. The only file that sees CLI11.
+#include "Interrupts.h"
 #include "IrFile.h"
 #include "Output.h"
 #include "Verb.h"
@@ -141,7 +142,7 @@ void Options::examples(const std::string &lines) { app.footer("Examples:\n" + li
 
 int main(int argc, char **argv) {
   using namespace polydom::tool;
-  keepLinesWhole();
+  deferSignals();
   try {
     return static_cast<int>(runCommand({argv + 1, argv + argc}));
   } catch (const std::exception &failure) {

@@ -1,10 +1,10 @@
 #include "Output.h"
 
+#include "Interrupts.h"
+
 #include <fmt/core.h>
 
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <unistd.h>
 #include <utility>
@@ -12,30 +12,20 @@
 namespace polydom::tool {
 namespace {
 
-constexpr int idle = 0, writing = -1;
-/// One of the two values above, or the signal that ends the process.
-std::atomic<int> activity = idle;
 bool progressShown = false;
-
-void interrupt(int signal) {
-  if (activity.exchange(signal) != writing)
-    raise(signal);
-}
 
 /// Returns the error number, or 0.
 int writeAll(int stream, std::string_view text) {
-  if (int before = idle; !activity.compare_exchange_strong(before, writing))
-    raise(before);
-  int error = 0;
-  while (!text.empty() && error == 0) {
+  const Hold hold;
+  if (isEnding()) // The text may tell of work that the interrupt has broken off.
+    return 0;
+  while (!text.empty()) {
     if (const ssize_t written = write(stream, text.data(), text.size()); written >= 0)
       text.remove_prefix(written);
     else if (errno != EINTR)
-      error = errno;
+      return errno;
   }
-  if (int during = writing; !activity.compare_exchange_strong(during, idle))
-    raise(during);
-  return error;
+  return 0;
 }
 
 void eraseProgress() {
@@ -45,24 +35,12 @@ void eraseProgress() {
 
 } // namespace
 
-void keepLinesWhole() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action = {};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler == SIG_IGN) // As under nohup.
-      continue;
-    action.sa_handler = interrupt;
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    sigaction(signal, &action, nullptr);
-  }
-}
-
 void writeOutput(std::string_view lines) {
   if (lines.empty())
     return;
   eraseProgress();
   if (const int error = writeAll(STDOUT_FILENO, lines))
-    _exit(static_cast<int>(complain(fmt::format("cannot write the output: {}", std::strerror(error)))));
+    exitSoon(static_cast<int>(complain(fmt::format("cannot write the output: {}", std::strerror(error)))));
 }
 
 void writeError(std::string_view lines) {

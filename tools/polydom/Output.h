@@ -8,9 +8,6 @@
 
 namespace polydom::tool {
 
-/// Makes SIGINT, SIGTERM and SIGHUP wait for the text that is being written. A second signal does not wait.
-void keepLinesWhole();
-
 /// Ends the process with status 2 if the text cannot be written.
 void writeOutput(std::string_view lines);
 void writeError(std::string_view lines);

@@ -31,6 +31,8 @@ int readAll(int stream, std::string &text, std::size_t maxBytes = SIZE_MAX,
   while (text.size() <= maxBytes) {
     if (Clock::now() >= deadline)
       return ETIMEDOUT;
+    if (isEnding())
+      return ECANCELED;
     if (pollfd request{stream, POLLIN, 0}; poll(&request, 1, 100) <= 0)
       continue;
     const ssize_t size = read(stream, buffer, sizeof buffer);
@@ -62,6 +64,9 @@ int spawn(const Command &command, const int (&streams)[3], pid_t &child) {
 
 Result<Finished> execute(const Command &command) {
   const std::string &program = command.arguments.front();
+  const Hold hold;
+  if (isEnding())
+    return systemError(program, ECANCELED);
   // Only the output is a pipe, so that no stream can fill up while another is served.
   const File input(std::tmpfile()), errors(std::tmpfile());
   int output[2];
@@ -117,9 +122,12 @@ std::string llvmTool(std::string_view name) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string pattern = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "polydom-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make the folder " + pattern);
+  const char *chosen = std::getenv("TMPDIR");
+  const std::string parent = chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
+  std::string pattern = std::filesystem::absolute(parent) / "polydom-XXXXXX";
+  if (isEnding() || mkdtemp(pattern.data()) == nullptr)
+    throw std::system_error(isEnding() ? ECANCELED : errno, std::generic_category(),
+                            "cannot make a folder in " + parent + " (TMPDIR)");
   folder = pattern;
 }
 

@@ -1,6 +1,7 @@
 /// Runs other programs, without a shell, from any thread.
 #pragma once
 
+#include "Interrupts.h"
 #include "polydom/sets/Result.h"
 
 #include <chrono>
@@ -31,7 +32,7 @@ Result<std::string> outputOf(const Command &command);
 /// The path of "opt", "clang" or "lli" from the LLVM that polydom was built with, or in $POLYDOM_LLVM_BIN.
 std::string llvmTool(std::string_view name);
 
-/// A new folder, which is removed with all that it holds.
+/// A new folder in $TMPDIR, which is removed with all that it holds. Failure throws a std::system_error.
 class TemporaryFolder {
 public:
   TemporaryFolder();
@@ -41,6 +42,7 @@ public:
   const std::filesystem::path &path() const { return folder; }
 
 private:
+  Hold hold;
   std::filesystem::path folder;
 };
 

@@ -1,12 +1,12 @@
 #include "Sources.h"
 
+#include "CompilerName.h"
 #include "Json.h"
 #include "Process.h"
 
 #include <fmt/core.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
 
+#include <map>
 #include <set>
 
 namespace polydom::tool {
@@ -17,15 +17,10 @@ namespace fs = std::filesystem;
 constexpr std::size_t maxDatabaseBytes = std::size_t{1} << 30;
 constexpr int maxDatabaseNesting = 16;
 
-std::vector<std::string> wordsOf(const Json &entry) {
-  if (entry.contains("arguments"))
-    return entry.at("arguments").get<std::vector<std::string>>();
-  ::llvm::BumpPtrAllocator memory;
-  ::llvm::StringSaver saver(memory);
-  ::llvm::SmallVector<const char *> words;
-  ::llvm::cl::TokenizeGNUCommandLine(entry.at("command").get_ref<const std::string &>(), saver, words);
-  return {words.begin(), words.end()};
-}
+struct Entry {
+  fs::path directory, file;
+  Result<ShellCommand> command;
+};
 
 fs::path resolved(const fs::path &path) {
   std::error_code failure;
@@ -33,87 +28,146 @@ fs::path resolved(const fs::path &path) {
   return failure ? path : result;
 }
 
-/// The source of one entry. Its flags leave out the compiler, any launcher before that, and the file itself.
-Source sourceOf(const Json &entry, const fs::path &database) {
-  const fs::path directory = database.parent_path() / entry.at("directory").get<std::string>();
-  const fs::path file = resolved(directory / entry.at("file").get<std::string>());
-  Source source{.path = file, .directory = directory};
-  bool pastCompiler = false;
-  for (const std::string &word : wordsOf(entry)) {
-    pastCompiler = pastCompiler || word.starts_with('-') || word.starts_with('@');
-    if (!pastCompiler && word.find("++") != word.npos && file.extension() == ".c")
-      source.flags.emplace_back("--driver-mode=g++");
-    if (pastCompiler && word != "--" && (word.starts_with('-') || resolved(directory / word) != file))
-      source.flags.push_back(word);
-  }
-  return source;
+/// The file in its real folder. If it is a link it stays one, since `#include "a.h"` looks beside the link.
+fs::path placed(const fs::path &path) { return resolved(path.parent_path() / ".") / path.filename(); }
+
+Entry entryOf(const Json &object, const fs::path &database) {
+  const fs::path directory = database.parent_path() / object.at("directory").get<std::string>();
+  return {directory, placed(directory / object.at("file").get<std::string>()),
+          object.contains("arguments") ? ShellCommand{object.at("arguments").get<Words>()}
+                                       : splitCommand(object.at("command").get_ref<const std::string &>())};
 }
 
-Result<std::vector<Source>> readDatabase(fs::path path) {
-  if (std::error_code missing; fs::is_directory(path, missing))
-    path /= "compile_commands.json";
+Result<std::vector<Entry>> readDatabase(const fs::path &path) {
   const Result<std::string> text = readFile(path, maxDatabaseBytes);
   if (!text)
     return text.error();
-  std::vector<Source> sources;
+  std::vector<Entry> entries;
   std::string place = path;
   try {
-    const Json entries = Json::parse(*text, [](int depth, Json::parse_event_t, Json &) {
+    const Json list = Json::parse(*text, [](int depth, Json::parse_event_t, Json &) {
       if (depth > maxDatabaseNesting)
         throw std::length_error(fmt::format("nested deeper than the limit of {}", maxDatabaseNesting));
       return true;
     });
-    if (!entries.is_array())
+    if (!list.is_array())
       return Error{place + ": a compilation database is a list of commands"};
-    for (const Json &entry : entries) {
-      place = fmt::format("{}: entry {}", path.string(), sources.size() + 1);
-      sources.push_back(sourceOf(entry, path));
+    for (const Json &object : list) {
+      place = fmt::format("{}: entry {}", path.string(), entries.size() + 1);
+      entries.push_back(entryOf(object, path));
     }
   } catch (const std::exception &failure) {
     return Error{fmt::format("{}: {}", place, failure.what())};
   }
+  return entries;
+}
+
+/// By `-x` or by the ending. A header is compiled as a source, since clang would otherwise precompile it.
+std::string languageOf(const fs::path &file, const ClangFlags &flags) {
+  static const std::set<fs::path> cxx = {".C",   ".cc", ".cp", ".cpp", ".CPP", ".cxx",
+                                         ".c++", ".H",  ".hh", ".hpp", ".hxx"};
+  const fs::path ending = file.extension();
+  if (ending == ".ll" || ending == ".bc")
+    return "";
+  if (!flags.language.empty())
+    return flags.language.substr(0, flags.language.find("-header"));
+  if (ending == ".c" || ending == ".h")
+    return flags.isCxx || (ending == ".h" && flags.hasCxxStandard) ? "c++" : "c";
+  if (ending == ".i" || ending == ".ii")
+    return flags.isCxx || ending == ".ii" ? "c++-cpp-output" : "cpp-output";
+  return cxx.contains(ending) ? "c++" : "";
+}
+
+std::optional<Error> readCommand(const Entry &entry, ClangFlags &flags) {
+  if (!entry.command)
+    return entry.command.error();
+  flags.directory = entry.directory;
+  // GCC accepts, with a warning, some code that clang refuses by default.
+  flags.gccStyle = {"-Wno-everything"};
+  if (auto problem = flags.addFromProject(withoutCompiler(entry.command->words, flags.leftOut), entry.file))
+    return problem;
+  const std::string &rest = entry.command->rest;
+  // As with `cd sub && cc ...` and `sh -c 'cc ...'`, the flags are then somewhere else.
+  if (flags.sourceSpelling.empty() && (!flags.otherInputs.empty() || !rest.empty()))
+    return Error{"its command is not one call of a compiler on this file"};
+  for (const std::string &word : flags.otherInputs)
+    if (std::error_code missing; !fs::exists(flags.directory / word, missing))
+      flags.leftOut.push_back(word);
+  if (!rest.empty())
+    flags.leftOut.push_back(rest);
+  // Clang gets the whole path, for the reports. `__FILE__` stays as the project has it.
+  if (!flags.sourceSpelling.empty() && flags.sourceSpelling != entry.file)
+    flags.gccStyle.push_back(
+        fmt::format("-fmacro-prefix-map={}={}", entry.file.string(), flags.sourceSpelling));
+  return std::nullopt;
+}
+
+/// Nothing for assembly and other languages, or for a call that clang's driver made of its own front end.
+std::optional<Source> sourceOf(const Entry &entry, const Words &userFlags) {
+  static const std::set<std::string> languages = {"c", "c++", "cpp-output", "c++-cpp-output"};
+  if (entry.command && entry.command->words.size() > 1 && entry.command->words[1] == "-cc1")
+    return std::nullopt;
+  Source source{.path = entry.file};
+  source.problem = readCommand(entry, source.flags);
+  if (!languages.contains(languageOf(entry.file, source.flags)))
+    return std::nullopt;
+  if (!source.problem)
+    source.problem = source.flags.addFromUser(userFlags);
+  source.language = languageOf(entry.file, source.flags);
+  return source;
+}
+
+Result<std::vector<Source>> sourcesOfProject(const Words &files, const std::string &project,
+                                             const Words &userFlags) {
+  const Result<std::vector<Entry>> entries = readDatabase(databaseOf(project));
+  if (!entries)
+    return entries.error();
+  // A name stands for the entry with that name or, failing that, for one that is the same file through a
+  // link.
+  std::set<fs::path> listed, seen;
+  for (const Entry &entry : *entries)
+    listed.insert(entry.file);
+  std::map<fs::path, std::string> wanted;
+  for (const std::string &file : files) {
+    auto same = listed.find(placed(file));
+    if (same == listed.end())
+      same = std::ranges::find(listed, resolved(file), resolved);
+    wanted.emplace(same == listed.end() ? fs::path(file) : *same, file);
+  }
+  std::vector<Source> sources;
+  for (const Entry &entry : *entries) {
+    if (seen.contains(entry.file) || (!files.empty() && !wanted.contains(entry.file)))
+      continue;
+    if (std::optional<Source> source = sourceOf(entry, userFlags)) {
+      sources.push_back(*std::move(source));
+      seen.insert(entry.file);
+    }
+  }
+  for (const auto &[file, name] : wanted)
+    if (!seen.contains(file))
+      return Error{fmt::format("{}: {} has no command that compiles it as C or C++", name, project)};
   return sources;
 }
 
 } // namespace
 
-bool isSourceCode(const Source &source) {
-  static const std::set<fs::path> endings = {".c",   ".i",   ".h",   ".C",  ".cc",
-                                             ".cpp", ".cxx", ".c++", ".ii", ".hpp"};
-  const fs::path ending = fs::path(source.path).extension();
-  return endings.contains(ending) ||
-         (ending != ".ll" && ending != ".bc" &&
-          std::ranges::any_of(source.flags, [](const std::string &flag) { return flag.starts_with("-x"); }));
+fs::path databaseOf(const std::string &project) {
+  std::error_code missing;
+  return fs::is_directory(project, missing) ? fs::path(project) / "compile_commands.json" : fs::path(project);
 }
 
 Result<std::vector<Source>> findSources(const std::vector<std::string> &files, const std::string &project,
                                         const std::vector<std::string> &flags) {
+  ClangFlags typed;
+  if (const std::optional<Error> problem = typed.addFromUser(flags))
+    return *problem;
+  if (!project.empty())
+    return sourcesOfProject(files, project, flags);
   std::vector<Source> sources;
-  if (project.empty()) {
-    for (const std::string &file : files)
-      sources.push_back({.path = file, .flags = flags});
-    if (!flags.empty() && std::ranges::none_of(sources, isSourceCode))
-      return Error{"the flags after -- are for clang, but no file is C or C++"};
-    return sources;
-  }
-
-  Result<std::vector<Source>> listed = readDatabase(project);
-  if (!listed)
-    return listed.error();
-  std::set<fs::path> wanted, seen;
   for (const std::string &file : files)
-    wanted.insert(resolved(file));
-  for (Source &source : *listed) {
-    // A project may also list assembly, or other languages.
-    if (!isSourceCode({source.path}) || (!files.empty() && !wanted.contains(source.path)) ||
-        !seen.insert(source.path).second)
-      continue;
-    source.flags.insert(source.flags.end(), flags.begin(), flags.end());
-    sources.push_back(std::move(source));
-  }
-  for (const std::string &file : files)
-    if (!seen.contains(resolved(file)))
-      return Error{fmt::format("{}: {} has no command that compiles it as C or C++", file, project)};
+    sources.push_back({file, languageOf(file, typed), typed});
+  if (!flags.empty() && std::ranges::all_of(sources, &std::string::empty, &Source::language))
+    return Error{"the flags after -- are for clang, but no file is C or C++"};
   return sources;
 }
 

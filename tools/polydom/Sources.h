@@ -1,20 +1,19 @@
 /// The files of a run, from the command line or from a compilation database.
 #pragma once
 
-#include "polydom/sets/Result.h"
-
-#include <vector>
+#include "ClangFlags.h"
 
 namespace polydom::tool {
 
 struct Source {
   std::string path;
-  std::string directory{};          ///< Where the compiler runs. Empty for the current one.
-  std::vector<std::string> flags{}; ///< For the compiler.
+  std::string language{}; ///< As clang's `-x` takes it. Empty for IR.
+  ClangFlags flags{};
+  std::optional<Error> problem{}; ///< Why the project's command for it cannot be used.
 };
 
-/// Whether it is C or C++, by its ending or by `-x`. Everything else is taken for IR.
-bool isSourceCode(const Source &source);
+/// The file that `-p project` names.
+std::filesystem::path databaseOf(const std::string &project);
 
 /// Without a `project`, the given files. With one, those of its compile_commands.json, or only the given
 /// ones, each with its first command. `flags` follow the project's own.

@@ -10,7 +10,6 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
 #include <mutex>
 
 namespace polydom::tool {
@@ -55,7 +54,8 @@ public:
     options.flag("--scev", scev, "Take ScalarEvolution's exact and maximum count of each loop");
     declareAssumptions(options, assumed,
                        "Executions to excuse besides the undefined ones: finite, nowrap or both");
-    options.text("--emit-replay", "FILE", replayPath, "Write the first refutation as IR that `lli` runs");
+    options.text("--emit-replay", "FILE", replayFile.path,
+                 "Write the first refutation as IR that `lli` runs");
     options.examples("  polydom verify --polly kernel.c --emit-replay replay.ll\n"
                      "  polydom verify kernel.ll --claims domains.json\n"
                      "  polydom verify --scev -p build -- -O2");
@@ -65,6 +65,7 @@ public:
     if (source.given() + int{scev} != 1)
       return complain("verify needs one of --claims, --polly and --scev");
     batch.noun = "counted loop";
+    batch.output = &replayFile;
     const Status status =
         scev ? batch.run(batch.eachFunction(
                    [this](const Function &function, Report &report) { verifyCounts(function, report); }))
@@ -74,15 +75,15 @@ public:
     if (!replay)
       return status;
     if (!*replay)
-      return complain(fmt::format("{}: {}", replayPath, replay->error().message));
-    std::ofstream file(replayPath, std::ios::binary);
-    return file << **replay << std::flush ? status : complain(replayPath + ": cannot write the file");
+      return complain(fmt::format("{}: {}", replayFile.path, replay->error().message));
+    const std::optional<Error> failure = replayFile.write(**replay);
+    return failure ? complain(failure->message) : status;
   }
 
 private:
   Verification judge(const Function &function, const Claim &claim) {
     Verification result = orAbandon(verify(claim, {.assumed = *assumed}));
-    if (!result.witness || replayPath.empty())
+    if (!result.witness || replayFile.path.empty())
       return result;
     // The same one whatever the threads do.
     const Place place{
@@ -152,7 +153,7 @@ private:
   ClaimSource source;
   bool scev = false;
   std::optional<Assumptions> assumed = Assumptions{};
-  std::string replayPath;
+  OutputFile replayFile;
 
   using Place = std::tuple<std::ptrdiff_t, std::string, std::size_t, std::string, std::uint32_t>;
   std::mutex mutex;

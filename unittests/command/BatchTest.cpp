@@ -145,6 +145,43 @@ TEST_F(Batches, AnInterruptLeavesWholeLines) {
   EXPECT_EQ(objectsOf(finished.output).size(), 1U);
 }
 
+TEST_F(Batches, AnOutputNeverReplacesAnInput) {
+  const std::pair<std::string, std::string> inputs[] = {
+      {"k.c", "#include \"the body.inc\"\n"},
+      {"the body.inc", "void f(int n, int *a) { for (int i = 0; i < n; i++) a[i] = 0; }"},
+      {"claims.json", R"({"blocks": [{"name": "for.body", "domain": "{ [i] : false }"}]})"},
+      {"flags.rsp", "-DA"},
+      {"db.json", R"([{"directory": ".", "file": "k.c", "command": "cc @flags.rsp k.c"}])"}};
+  const auto replayInto = [&](const std::string &output) {
+    return polydom({"verify", "-p", "db.json", "--claims", "claims.json", "--emit-replay", output});
+  };
+  for (const auto &[name, text] : inputs)
+    write(name, text);
+  std::filesystem::create_symlink("k.c", folder.path() / "soft");
+  std::filesystem::create_hard_link(folder.path() / "claims.json", folder.path() / "hard");
+  for (const char *output :
+       {"k.c", "the body.inc", "./claims.json", "flags.rsp", "db.json", "soft", "hard"}) {
+    const Finished finished = replayInto(output);
+    EXPECT_EQ(finished.status, 2) << output;
+    EXPECT_THAT(finished.errors, HasSubstr("would replace the input"));
+  }
+  EXPECT_EQ(
+      run({"sh", "-c", R"("$0" verify k.c --claims - --emit-replay hard <claims.json)", commandPath}).status,
+      2);
+  for (const auto &[name, text] : inputs)
+    EXPECT_EQ(*readFile(folder.path() / name, 1000), text);
+  EXPECT_EQ(replayInto(write("old.ll", "old")).status, 1);
+  EXPECT_THAT(*readFile(folder.path() / "old.ll", 1 << 20), HasSubstr("define"));
+}
+
+TEST_F(Batches, JsonRefusesANameThatIsNotUtf8) {
+  const char *ir = "define void @f() {\n\"a\\FF\":\n  ret void\n}\n";
+  const Finished finished = polydom({"domains", "--json", "-"}, ir);
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.errors, HasSubstr(R"("a\FF" is not UTF-8)"));
+  EXPECT_EQ(polydom({"domains", "-"}, ir).status, 0);
+}
+
 TEST_F(Batches, AFullDiskIsAnError) {
   const Finished finished = run({"sh", "-c", R"("$0" domains - >/dev/full)", commandPath}, guardedLoop("f"));
   EXPECT_EQ(finished.status, 2);

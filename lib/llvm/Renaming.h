@@ -1,0 +1,13 @@
+/// Gives functions other names, for tools that cannot take the real ones.
+#pragma once
+
+#include "polydom/sets/Result.h"
+
+#include <map>
+
+namespace polydom {
+
+/// The module as text, in which each function that is a key of `names` has the value for its name.
+Result<std::string> withFunctionsRenamed(std::string ir, const std::map<std::string, std::string> &names);
+
+} // namespace polydom
