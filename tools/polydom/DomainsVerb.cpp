@@ -33,7 +33,6 @@ Needs simplifyAssuming(const Program &program, Domains &domains, const DomainOpt
 }
 
 std::string answerJson(const Function &function, const Domains &domains, const Needs &needs) {
-  requireUtf8(function.program.name());
   for (const BlockDomain &entry : domains.blocks)
     requireUtf8(function.program.block(entry.block).name);
   if (function.region.exit != none)
