@@ -26,6 +26,7 @@ endif()
 
 if(POLYDOM_SANITIZE)
   # A replay runs millions of steps, which takes minutes under the sanitizers without optimization.
-  set_source_files_properties(program/Machine.cpp program/Steps.cpp verify/Monitor.cpp verify/Replay.cpp
+  set_source_files_properties(program/Machine.cpp program/Steps.cpp program/Accesses.cpp program/Memory.cpp
+                              verify/ClaimMonitor.cpp verify/witness/Replay.cpp
                               PROPERTIES COMPILE_OPTIONS -O2)
 endif()

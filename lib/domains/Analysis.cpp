@@ -54,7 +54,8 @@ Union Domain::instances() const {
 }
 
 Analysis::Analysis(Workspace &space, const Settings &settings)
-    : space(space), exact(settings.exact), complete(settings.complete),
+    : space(space), exact(settings.exact), complete(settings.complete), addresses(settings.addresses),
+      progress(settings.progress),
       region(space.program, settings.region, settings.assumedFixed, settings.asked, &space.memory),
       values(space, region, settings),
       cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }), domains(&space.memory),
@@ -82,16 +83,19 @@ void Analysis::run(const Union &context) {
   lastIterations.clear();
   found.clear();
   projections.clear();
-  EventFinder finder(*this, found);
+  EventFinder finder(*this, found, addresses);
   for (std::uint32_t index = 0; index < blocks.size(); ++index) {
     const BlockId block = blocks[index];
-    domains[index] = index == 0 ? share({toCells(context)}) : arrivals(block);
+    if (index == 0 || region.cleansUp(block))
+      domains[index] = share({toCells(context), index == 0 ? 0 : space.program.position(block)});
+    else
+      domains[index] = arrivals(block);
     if (region.isHeader(block)) {
       const LoopId id = region.loopOf(block);
       entries[index] = domains[index];
       domains[index] = enterLoop(id, entries[index]);
-      if (const LoopDomain &made = loops.at(id); !made.infinite.empty()) {
-        const Reason reason = exact && space.program.loop(id).mustEnd ? Reason::Undefined : Reason::Infinite;
+      if (const LoopDomain &made = loops.at(id); !made.infinite.empty() && !region.cleansUp(block)) {
+        const Reason reason = exact && mustEnd(id) ? Reason::Undefined : Reason::Infinite;
         found.push_back({reason, block, none, made.infinite, domains[index]->doubt, made.exact,
                          finder.followsCall(block), true});
       }

@@ -67,6 +67,8 @@ public:
   Workspace &workspace() const { return space; }
   Scope &scope() { return region; }
   Evaluator &evaluator() { return values; }
+  /// Whether it is undefined for the loop to run forever.
+  bool mustEnd(LoopId id) const { return progress && space.program.loop(id).mustEnd; }
   /// The counters of the region's loops around the block, outermost first.
   std::vector<rows::Var> counters(BlockId block) const;
 
@@ -78,9 +80,7 @@ public:
   const rows::Union &symbolsOf(const Event &event);
   /// The entries into the loop that may never leave it, with no undefined behaviour that is sure to come
   /// first. Over all loops, and if all is exact, these are just the executions that never end.
-  rows::Union endless(LoopId loop) {
-    return space.program.loop(loop).mustEnd ? rows::Union() : unending(loop);
-  }
+  rows::Union endless(LoopId loop) { return mustEnd(loop) ? rows::Union() : unending(loop); }
   /// Likewise, even if it is undefined for this loop not to end.
   rows::Union unending(LoopId loop);
   /// `entries` of the loop, less those for which `event` is sure to happen inside it unless it is left first.
@@ -115,7 +115,7 @@ private:
   void tidy(Domain &domain, BlockId block, rows::Effort effort);
 
   Workspace &space;
-  bool exact, complete;
+  bool exact, complete, addresses, progress;
   Scope region;
   Evaluator values;
   Cutter cutter;

@@ -22,7 +22,7 @@ const Union &Analysis::symbolsOf(const Event &event) {
 
 bool Analysis::isUndefined(const Event &event) const {
   return event.reason == Reason::Undefined ||
-         (event.reason == Reason::Infinite && space.program.loop(region.loopOf(event.block)).mustEnd);
+         (event.reason == Reason::Infinite && mustEnd(region.loopOf(event.block)));
 }
 
 std::span<const Event> Analysis::eventsIn(LoopId id) const {

@@ -1,6 +1,7 @@
 #include "domains/Evaluator.h"
 
 #include "domains/Operation.h"
+#include "program/Slice.h"
 
 #include <array>
 
@@ -42,7 +43,7 @@ std::vector<Edge> switchEdges(Workspace &space, const BasicBlock &block, const P
 
 Evaluator::Evaluator(Workspace &space, Scope &scope, const Settings &settings)
     : space(space), program(space.program), scope(scope), exact(settings.exact),
-      outerCounters(settings.outerCounters), operations(space),
+      outerCounters(settings.outerCounters), addresses(settings.addresses), operations(space),
       values(program.graph().values.size(), &space.memory), pending(&space.memory),
       edgesOf(program.graph().blocks.size(), &space.memory), leaving(program.loops().size(), &space.memory) {
   pending.reserve(16);
@@ -75,17 +76,18 @@ std::span<const Edge> Evaluator::edges(BlockId id) {
       kept->taken = Formula::constant(true);
     return edgesOf[id] = {kept, count};
   };
-  if (block.terminator == Terminator::Branch) {
-    const Formula condition = truth(block.condition);
+  const bool returns = block.chooser >= Chooser::Caught && scope.contains(id) && !scope.catches(id);
+  if ((block.terminator == Terminator::Branch || returns) && !scope.cleansUp(id)) {
+    const Formula condition = returns ? Formula::constant(true) : truth(block.condition);
     std::array<Edge, 2> made{{{block.successors[0], condition}, {block.successors[1], !condition}}};
     return keep(made);
   }
   std::vector<Edge> made;
-  if (block.terminator == Terminator::Switch)
+  if (block.terminator == Terminator::Switch && !scope.cleansUp(id))
     made = switchEdges(space, block, signedValue(block.condition));
-  for (const BlockId successor :
-       block.terminator == Terminator::Switch ? std::span<const BlockId>() : block.successors)
-    made.push_back({successor, Formula::unknown()});
+  else
+    for (const BlockId successor : block.successors)
+      made.push_back({successor, Formula::unknown()});
   return keep(made);
 }
 
@@ -124,7 +126,7 @@ bool Evaluator::isHeaderPhi(const Value &value) const {
 bool Evaluator::isFollowed(ValueId id) const {
   const Value &value = program.value(id);
   if (value.op != Op::Phi && value.op != Op::Counter)
-    return value.block != none && value.op != Op::Load && value.op != Op::Call;
+    return value.block != none && isComputed(value);
   if (scope.contains(value.block) && !scope.defines(id))
     return false;
   if (isHeaderPhi(value) && scope.isHeader(value.block) && value.block == scope.blocks().front())
@@ -205,15 +207,34 @@ Symbolic Evaluator::compute(ValueId id) {
   Symbolic result = applyOperation(operations, id, operands, isExact(id));
   if (value.range && result.value.isUnknown())
     result.range = declaredRange(value);
+  if (addresses && exact && (value.flags.signedStep || value.flags.unsignedStep))
+    result = address(id, result);
   return opaque(id, result);
 }
 
+/// The sum of a base and an offset, which is poison if it wraps around.
+Symbolic Evaluator::address(ValueId id, Symbolic sum) {
+  const Value &step = program.value(id);
+  const Symbolic &base = *values[step.operands[0]], &offset = *values[step.operands[1]];
+  Symbolic whole = operations.sum(operations.asUnsigned(base, step.bits),
+                                  step.flags.signedStep ? operations.asSigned(offset, step.bits)
+                                                        : operations.asUnsigned(offset, step.bits));
+  if (whole.value.hasUnknown())
+    return sum;
+  whole.poison = sum.poison;
+  whole.wraps = sum.wraps;
+  operations.poisonOutside(whole, unsignedRange(step.bits), id);
+  return whole;
+}
+
 /// Makes a symbol of a fixed value that cannot be followed. Neither a symbol nor an unknown value rests on
-/// the values of its operands, so their wraps matter only for its poison.
+/// the values of its operands, so their wraps matter only for its poison. A step of an intrinsic has no name
+/// that a claim could use, so it stays unknown, and the intrinsic becomes the symbol.
 Symbolic Evaluator::opaque(ValueId id, Symbolic symbolic) {
   if (!symbolic.value.hasUnknown())
     return symbolic;
-  const bool fixed = scope.isFixed(id);
+  const Flags flags = program.value(id).flags;
+  const bool fixed = !(flags.expanded && flags.synthetic) && scope.isFixed(id);
   if (!fixed && !symbolic.value.isUnknown())
     return symbolic;
   const Value &value = program.value(id);

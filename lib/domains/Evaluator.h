@@ -20,6 +20,11 @@ struct Settings {
   /// Follow the induction variables and Op::Counter of loops outside the region to those loops' counters,
   /// which then occur in the sets like symbols. Otherwise such values are symbols themselves.
   bool outerCounters = false;
+  /// Follow LLVM's rules for addresses too: an access is not null and lies within an object of known size,
+  /// and an address does not wrap around where its flags say so. Otherwise all that is taken for granted.
+  bool addresses = false;
+  /// It is undefined for a loop that must progress not to end. Otherwise it is just endless.
+  bool progress = true;
   /// Values of the region to take as defined before it: loads, calls and phis among them become symbols.
   std::vector<ValueId> assumedFixed;
   /// Values to model like those that decide control flow.
@@ -53,13 +58,16 @@ public:
 
 private:
   void remember(ValueId id, const Symbolic &symbolic);
-  bool isExact(ValueId id) const { return exact || !scope.decidesControl(id); }
+  bool isExact(ValueId id) const {
+    return exact || !scope.decidesControl(id) || program.value(id).flags.expanded;
+  }
   bool isHeaderPhi(const Value &value) const;
   bool isFollowed(ValueId id) const;
   bool mayBePoison(ValueId id) const;
   Symbolic argument(ValueId id);
   void pushOperands(ValueId id);
   Symbolic compute(ValueId id);
+  Symbolic address(ValueId id, Symbolic sum);
   Symbolic opaque(ValueId id, Symbolic symbolic);
   Symbolic merge(ValueId phi);
   Symbolic induction(ValueId phi);
@@ -71,7 +79,7 @@ private:
   Workspace &space;
   const Program &program;
   Scope &scope;
-  bool exact, outerCounters;
+  bool exact, outerCounters, addresses;
   Machine operations;
   std::pmr::vector<const Symbolic *> values;
   std::pmr::vector<ValueId> pending;

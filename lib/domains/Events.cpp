@@ -1,11 +1,13 @@
 #include "domains/Events.h"
 
+#include "program/Slice.h"
+
 namespace polydom::domains {
 
-EventFinder::EventFinder(Analysis &analysis, std::vector<Event> &found)
+EventFinder::EventFinder(Analysis &analysis, std::vector<Event> &found, bool addresses)
     : analysis(analysis), program(analysis.workspace().program), scope(analysis.scope()),
       values(analysis.evaluator()), logic(analysis.workspace().logic), found(found),
-      checkedIn(&analysis.workspace().memory), pending(&analysis.workspace().memory) {
+      checkedIn(&analysis.workspace().memory), pending(&analysis.workspace().memory), addresses(addresses) {
   pending.reserve(8);
   findCalls();
 }
@@ -32,11 +34,12 @@ void EventFinder::findCalls() {
 }
 
 void EventFinder::scan(BlockId id) {
-  if (analysis.domain(id).cells.empty())
+  const BasicBlock &block = program.block(id);
+  if (analysis.domain(id).cells.empty() ||
+      (scope.cleansUp(id) && block.terminator != Terminator::Unreachable))
     return;
   current = id;
   afterCall = followsCall(id);
-  const BasicBlock &block = program.block(id);
   for (const ValueId next : block.instructions)
     instruction(next);
   if (block.terminator == Terminator::Unreachable)
@@ -57,6 +60,10 @@ void EventFinder::instruction(ValueId id) {
   case Op::Store:
     use(value.operands[0], id, false);
     use(value.operands[1], id, false);
+    [[fallthrough]];
+  case Op::Promise:
+    if (addresses && !value.operands.empty())
+      address(id);
     break;
   case Op::Use:
     for (const ValueId operand : value.operands)
@@ -90,12 +97,34 @@ void EventFinder::instruction(ValueId id) {
   }
 }
 
+/// A broken promise may only make poison, so its event is an upper bound.
+void EventFinder::address(ValueId id) {
+  const Value &access = program.value(id), &base = program.value(access.operands[0]);
+  Machine &machine = values.machine();
+  const auto number = [&](std::size_t index) {
+    return machine.asSigned(values.value(access.operands[index]), program.value(access.operands[index]).bits);
+  };
+  const bool promises = access.op == Op::Promise;
+  if (!promises && !access.flags.otherSpace && base.op != Op::Phi && base.op != Op::Select &&
+      (base.op == Op::Constant || (base.flags.pointer && scope.decidesControl(access.operands[0]))))
+    check(!machine.outside(number(0), {0, 0}), Reason::Undefined, id);
+  if (base.op != Op::Argument || base.constant == 0 ||
+      (promises && !access.flags.inBounds && access.constant == 0 && access.operands.size() < 3))
+    return;
+  const Symbolic length =
+      promises && access.operands.size() > 2 ? number(2) : symbolicConstant(rows::Int(access.constant));
+  const Formula outside =
+      logic.either(logic.either(machine.outside(number(1), {.lo = 0}), machine.outside(length, {.lo = 0})),
+                   machine.outside(machine.sum(number(1), length), {.hi = rows::Int(base.constant)}));
+  check(promises ? logic.both(outside, Formula::unknown()) : outside, Reason::Undefined, id);
+}
+
 /// Poison is undefined here. A wrap matters if the value `decides` something, or if its poison rests on it.
 void EventFinder::use(ValueId id, ValueId user, bool decides) {
   const Value &value = program.value(id);
   if (value.op == Op::Constant ||
       (value.operands.empty() && value.op != Op::Poison && !value.range && !decides) ||
-      (value.op == Op::Load && !value.range))
+      (!isComputed(value) && !value.range))
     return;
   const Symbolic &symbolic = values.value(id);
   check(symbolic.poison, Reason::Undefined, user);

@@ -7,7 +7,8 @@ namespace polydom::domains {
 
 class EventFinder {
 public:
-  EventFinder(Analysis &analysis, std::vector<Event> &found);
+  /// See Settings for `addresses`.
+  EventFinder(Analysis &analysis, std::vector<Event> &found, bool addresses);
 
   /// Blocks must come in order, each after its domain is known.
   void scan(BlockId block);
@@ -17,6 +18,7 @@ public:
 private:
   void findCalls();
   void instruction(ValueId id);
+  void address(ValueId id);
   void use(ValueId id, ValueId user, bool decides);
   void check(Formula hazard, Reason reason, ValueId cause);
   void record(Formula hazard, Reason reason, ValueId cause);
@@ -32,7 +34,7 @@ private:
   std::pmr::vector<BlockId> checkedIn;
   std::pmr::vector<Formula> pending;
   BlockId current = none;
-  bool afterCall = false;
+  bool addresses, afterCall = false;
 };
 
 } // namespace polydom::domains

@@ -18,6 +18,7 @@ std::optional<Kind> unknowable(const Program &, const Value &value) {
   case Op::Call:
     return Kind::Call;
   case Op::Opaque:
+  case Op::Float:
   case Op::Undef:
     return Kind::Opaque;
   default:
@@ -42,7 +43,9 @@ std::optional<Obstacle> findBranch(Scope &scope,
   const Program &program = scope.program();
   std::unordered_set<ValueId> seen;
   for (const BlockId block : scope.blocks()) {
-    if (program.block(block).terminator == Terminator::Choice)
+    if (const BasicBlock &code = program.block(block);
+        scope.cleansUp(block) ||
+        (code.terminator == Terminator::Choice && (code.chooser < Chooser::Caught || scope.catches(block))))
       return Obstacle{Kind::Opaque, block};
     for (std::vector<ValueId> work{program.block(block).condition}; !work.empty();) {
       const ValueId id = work.back();

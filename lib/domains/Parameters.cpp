@@ -1,12 +1,14 @@
 #include "domains/Parameters.h"
 
+#include "program/Slice.h"
+
 namespace polydom::domains {
 
 ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *const> others) {
   Workspace &space = analysis.workspace();
   const Program &program = space.program;
   const auto isListed = [&](ValueId id) {
-    return program.value(id).op == Op::Argument && !program.value(id).flags.pointer;
+    return program.value(id).op == Op::Argument && isPlainInteger(program.value(id));
   };
   std::vector<ValueId> listed, doubtful;
   listed.reserve(program.arguments().size() + space.symbols.values().size());

@@ -1,5 +1,6 @@
 #include "domains/Scope.h"
 
+#include "program/Slice.h"
 #include "sets/Budget.h"
 
 #include <algorithm>
@@ -22,7 +23,9 @@ Scope::Scope(const Program &program, const Region &region, std::span<const Value
   members = *std::move(blocks);
   for (std::uint32_t index = 0; index < members.size(); ++index)
     facts[members[index]].index = index;
+  bool throws = false;
   for (const BlockId block : members) {
+    throws |= program.block(block).chooser == Chooser::Escaping;
     const LoopId loop = program.loopOf(block);
     // A region holds all the back edges of a loop, or none. An edge to its exit is no back edge of its own.
     if (loop != none && program.loop(loop).header == block && block != region.exit &&
@@ -34,6 +37,8 @@ Scope::Scope(const Program &program, const Region &region, std::span<const Value
   for (const ValueId value : assumedFixed)
     marks[value].assumed = true;
   findJoins();
+  if (throws)
+    findCleanups();
   markControl(asked);
 }
 
@@ -86,13 +91,29 @@ void Scope::findJoins() {
   }
 }
 
+void Scope::findCleanups() {
+  const auto mark = [&](BlockId block) {
+    if (contains(block) && block != members.front())
+      facts[block].cleansUp = true;
+  };
+  for (const BlockId block : members)
+    if (const BasicBlock &code = whole.block(block); cleansUp(block))
+      std::ranges::for_each(code.successors, mark);
+    else if (code.chooser == Chooser::Escaping)
+      mark(code.successors[1]);
+}
+
 void Scope::requireAvailable(ValueId id, BlockId block) const {
   if (block >= facts.size() || !contains(block))
     throw Abandoned{{"the block is not in the region"}};
+  if (cleansUp(block))
+    throw Abandoned{
+        {"block '" + whole.block(block).name + "' cleans up after an exception that leaves the region",
+         Error::Kind::Unsupported}};
   if (id >= marks.size())
     throw Abandoned{{"the program has no such value"}};
   const Value &value = whole.value(id);
-  if (value.op == Op::Store || value.op == Op::Assume || value.op == Op::Use ||
+  if (value.op == Op::Store || value.op == Op::Assume || value.op == Op::Use || value.op == Op::Promise ||
       (value.block != none && !whole.dominates(value.block, block)))
     throw Abandoned{
         {"the value '" + value.name + "' is not available in block '" + whole.block(block).name + "'"}};
@@ -114,7 +135,7 @@ void Scope::markControl(std::span<const ValueId> asked) {
   while (!pending.empty()) {
     const Value &value = whole.value(pending.back());
     pending.pop_back();
-    const bool followed = value.op == Op::Phi ? contains(value.block) : value.op != Op::Load;
+    const bool followed = value.op == Op::Phi ? contains(value.block) : isComputed(value);
     if (followed)
       std::ranges::for_each(value.operands, mark);
   }
@@ -131,6 +152,7 @@ bool Scope::isFixed(ValueId root) {
     case Op::Counter: // Those of the entry are set before the region runs, unless it heads a loop of its own.
       return value.block == members.front() && !isHeader(value.block);
     case Op::Opaque:
+    case Op::Float:
     case Op::Call:
       return false;
     default:

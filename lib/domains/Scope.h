@@ -49,6 +49,16 @@ public:
   /// Orders joins: blocks by position, then `nextIteration`, then `none`.
   std::uint32_t rank(BlockId join) const { return join >= nextIteration ? join : whole.position(join); }
 
+  /// Whether the block's call may throw, as far as the region goes. An exception that would leave the region
+  /// is taken not to happen.
+  bool catches(BlockId block) const {
+    const BasicBlock &code = whole.block(block);
+    return code.chooser == Chooser::Caught && contains(code.successors[1]) &&
+           code.successors[1] != members.front();
+  }
+  /// Whether such an exception leads to the block. It may run all the same, so nothing is said of how.
+  bool cleansUp(BlockId block) const { return facts[block].cleansUp; }
+
   /// Whether the value is computed in the region, and not assumed fixed.
   bool defines(ValueId value) const { return contains(whole.value(value).block) && !marks[value].assumed; }
   /// Whether the value is the same throughout one entry: it is defined before the region, is plain
@@ -63,7 +73,7 @@ private:
   struct BlockFacts {
     std::uint32_t index = none;
     BlockId join = none, loopJoin = none;
-    bool isHeader = false;
+    bool isHeader = false, cleansUp = false;
   };
   struct ValueMarks {
     bool assumed : 1 = false, control : 1 = false, judged : 1 = false, fixed : 1 = false;
@@ -73,6 +83,7 @@ private:
   BlockId targetOn(LoopId level, BlockId successor) const;
   BlockId commonJoin(BlockId a, BlockId b) const;
   void findJoins();
+  void findCleanups();
   void markControl(std::span<const ValueId> asked);
 
   const Program &whole;

@@ -191,7 +191,7 @@ private:
 } // namespace
 
 std::string shortText(const Set &set) {
-  const std::string text = simplify(set).str();
+  const std::string text = simplify(set).withoutNames().str();
   return text.substr(text.find('{'));
 }
 

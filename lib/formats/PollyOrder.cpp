@@ -116,6 +116,7 @@ std::vector<Affinity> affinities(const Program &program, std::span<const BlockId
       return parameters.empty() ? Affinity::NonAffine : Affinity::Unsure; // It may be hoisted.
     case Op::Call:
     case Op::Opaque:
+    case Op::Float:
       return Affinity::NonAffine;
     default:
       return Affinity::Unsure;

@@ -1,7 +1,8 @@
 #include "polydom/formats/ReplayIr.h"
 
 #include "polydom/program/Print.h"
-#include "verify/Replay.h"
+#include "verify/Subject.h"
+#include "verify/witness/Observable.h"
 
 #include <fmt/core.h>
 
@@ -17,7 +18,7 @@ constexpr long patience = 1L << 24;
 class Instrumenter {
 public:
   Instrumenter(const verification::Subject &subject, const Witness &witness)
-      : subject(subject), witness(witness), observed(subject), program(observed.program),
+      : subject(subject), witness(witness), observed(subject.question), program(observed.program),
         ids(program.graph().values.size(), none) {}
 
   std::string function() {
@@ -26,6 +27,8 @@ public:
     for (BasicBlock &block : graph.blocks) {
       block.instructions.clear();
       block.mustProgress = false;
+      block.returned = none;
+      block.chooser = Chooser::Input;
     }
     for (const ValueId id : program.arguments())
       if (observed.decisive[id])
@@ -78,6 +81,7 @@ private:
     const Value &value = program.value(id);
     Value own{.op = value.op == Op::Poison ? Op::Constant : value.op,
               .predicate = value.predicate,
+              .floatOp = value.floatOp,
               .bits = value.bits,
               .block = value.block,
               .incoming = value.incoming,
@@ -292,14 +296,12 @@ std::string write(const Claim &claim, const Verification &result) {
   for (const auto &[id, bits] : instrumenter.tables)
     text += chooser(id, bits, witness);
 
-  std::string arguments, called, parameters, values = "the region is entered";
+  std::string arguments, parameters, values = "the region is entered";
   for (const ValueId id : instrumenter.arguments) {
     const auto given = std::ranges::find(witness.parameters, id, &Binding::value);
     arguments += fmt::format("{}i{} {}", arguments.empty() ? "" : ", ", subject.program.value(id).bits,
                              given == witness.parameters.end() ? "0" : given->number.get_str());
   }
-  for (const Binding &argument : witness.parameters)
-    called += fmt::format("{}{} = {}", called.empty() ? "" : ", ", argument.name, argument.number.get_str());
   for (std::size_t index = 0; index < subject.parameters.size(); ++index) {
     std::string name = subject.parameters[index].name;
     std::erase(name, '%');
@@ -307,7 +309,8 @@ std::string write(const Claim &claim, const Verification &result) {
     values += fmt::format("{} {} = %lld", index == 0 ? " with" : ",", name);
   }
   const auto [claimed, yes, no] = wordingOf(subject.program, witness);
-  text += textConstant("claim", fmt::format("{}({})\nclaimed: {}", claim.program.name(), called, claimed));
+  text += textConstant("claim", fmt::format("{}({})\nclaimed: {}", claim.program.name(),
+                                            toString(witness.parameters, SIZE_MAX), claimed));
   text += textConstant("values", values + '\n') + textConstant("missed", "the region was not entered");
   text += textConstant("yes", "in fact: " + yes) + textConstant("no", "in fact: " + no);
   return text + fmt::format(fmt::runtime(driver), fmt::arg("claimed", witness.kind == Witness::Kind::Extra),

@@ -1,5 +1,6 @@
 #include "llvm/Translator.h"
 
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
 namespace polydom {
@@ -50,32 +51,23 @@ Predicate predicateOf(const llvm::ICmpInst &comparison) {
   return table[comparison.getPredicate() - llvm::CmpInst::FIRST_ICMP_PREDICATE];
 }
 
-/// A comparison that can go either way, since nothing else reads the float that it gets from outside.
-bool isFreeComparison(const llvm::Value &value) {
-  const auto *comparison = llvm::dyn_cast<llvm::FCmpInst>(&value);
-  const auto isInput = [](const llvm::Value *operand) {
-    return llvm::isa<llvm::Argument>(operand) && operand->hasOneUse();
-  };
-  const auto isPlain = [&](const llvm::Value *operand) {
-    const auto *number = llvm::dyn_cast<llvm::ConstantFP>(operand);
-    return isInput(operand) || (number && number->getValue().isFinite());
-  };
-  return comparison && comparison->getPredicate() != llvm::CmpInst::FCMP_FALSE &&
-         comparison->getPredicate() != llvm::CmpInst::FCMP_TRUE &&
-         llvm::any_of(comparison->operands(), isInput) && llvm::all_of(comparison->operands(), isPlain);
-}
-
 } // namespace
 
 void Translator::translateOperation(const llvm::User &operation) {
   if (operation.getType()->isPointerTy())
     translatePointer(operation);
-  else if (operation.getType()->isIntegerTy())
+  else if (bitsOf(operation.getType()) != unbounded)
     define(operation, integerOperation(operation));
+  else if (Instruction::isIntDivRem(llvm::Operator::getOpcode(&operation)))
+    refuseWitnesses("a division of vectors");
 }
 
 ValueId Translator::integerOperation(const llvm::User &operation) {
   const unsigned opcode = llvm::Operator::getOpcode(&operation), bits = bitsOf(operation.getType());
+  // Fast-math flags allow other results, even for a select.
+  if (const auto *floating = llvm::dyn_cast<llvm::FPMathOperator>(&operation);
+      floating && floating->getFastMathFlags().any() && opcode != Instruction::PHI)
+    return opaque(operation);
   if (opcode == Instruction::Sub)
     if (const ValueId difference = subtractPointers(operation); difference != none)
       return difference;
@@ -98,15 +90,17 @@ ValueId Translator::integerOperation(const llvm::User &operation) {
   if ((opcode == Instruction::PtrToInt || opcode == Instruction::PtrToAddr) &&
       isPlainAddress(first->getType()))
     return resize(asInteger(first), bits, Op::ZExt);
-  if (opcode == Instruction::BitCast && first->getType()->isIntegerTy())
+  if (opcode == Instruction::BitCast && first->getType() == operation.getType())
     return integer(first);
-  if (const auto *part = llvm::dyn_cast<llvm::ExtractValueInst>(&operation); part && pairs.contains(first))
-    return pairs[first][part->getIndices()[0]];
-  return opaque(operation);
+  if (const auto *part = llvm::dyn_cast<llvm::ExtractValueInst>(&operation))
+    if (const auto *checked = llvm::dyn_cast<llvm::WithOverflowInst>(first))
+      return checkedOperation(*checked, part->getIndices()[0]);
+  const ValueId computed = floatOperation(operation);
+  return computed != none ? computed : opaque(operation);
 }
 
 ValueId Translator::opaque(const llvm::Value &value) {
-  return emit(Op::Opaque, bitsOf(value.getType()), {}, {.determined = !isFreeComparison(value)});
+  return emit(Op::Opaque, bitsOf(value.getType()), {}, {.unmodelled = true});
 }
 
 } // namespace polydom

@@ -26,11 +26,12 @@ void Translator::findRoots() {
       if (instruction.getType()->isPointerTy() &&
           llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::GetElementPtrInst, llvm::BitCastInst>(instruction))
         derived.push_back(&instruction);
-  llvm::DenseSet<const llvm::Value *> mixed, straying;
+  llvm::DenseSet<const llvm::Value *> mixed, straying, descending;
   for (unsigned round = 1, failures = 1; failures > 0; ++round) {
     for (const llvm::Instruction *pointer : derived) {
       Root root = deriveRoot(*pointer, mixed);
       root.inBounds &= root.base == pointer || !straying.contains(pointer);
+      root.ascends &= root.base == pointer || !descending.contains(pointer);
       roots[pointer] = root;
     }
     failures = 0;
@@ -46,6 +47,8 @@ void Translator::findRoots() {
           failures += mixed.insert(phi).second;
         else if (root.inBounds && !other.inBounds)
           failures += straying.insert(phi).second;
+        else if (root.ascends && !other.ascends)
+          failures += descending.insert(phi).second;
       }
     }
   }
@@ -55,14 +58,15 @@ Translator::Root Translator::deriveRoot(const llvm::Instruction &pointer,
                                         const llvm::DenseSet<const llvm::Value *> &mixed) const {
   if (const llvm::GEPOperator *step = asStep(&pointer)) {
     const Root from = rootOf(step->getPointerOperand());
-    return {from.base, from.inBounds && step->isInBounds()};
+    return {from.base, from.inBounds && step->isInBounds(), from.ascends && step->hasNoUnsignedWrap()};
   }
   if (llvm::isa<llvm::BitCastInst>(pointer) && pointer.getOperand(0)->getType()->isPointerTy())
     return rootOf(pointer.getOperand(0));
   Root root;
   const auto meet = [&](const llvm::Value *source) {
     const Root other = rootOf(source);
-    root = {root.base && root.base != other.base ? &pointer : other.base, root.inBounds && other.inBounds};
+    root = {root.base && root.base != other.base ? &pointer : other.base, root.inBounds && other.inBounds,
+            root.ascends && other.ascends};
     return root.base != &pointer;
   };
   if (const auto *phi = llvm::dyn_cast<llvm::PHINode>(&pointer); phi && !mixed.contains(phi)) {
@@ -80,7 +84,8 @@ Translator::Root Translator::rootOf(const llvm::Value *pointer) const {
   Root root = roots.lookup_or(pointer, Root{pointer});
   if (llvm::isa<llvm::ConstantExpr>(pointer))
     while (const llvm::GEPOperator *step = asStep(root.base))
-      root = {step->getPointerOperand(), root.inBounds && step->isInBounds()};
+      root = {step->getPointerOperand(), root.inBounds && step->isInBounds(),
+              root.ascends && step->hasNoUnsignedWrap()};
   return root;
 }
 
@@ -96,16 +101,15 @@ ValueId Translator::offsetOf(const llvm::Value *pointer) {
   return offset == none ? constant(bitsOf(pointer->getType())) : offset;
 }
 
-ValueId Translator::flatten(Address address) {
-  if (address.offset == none)
-    return address.base;
-  const Value &base = graph.values[address.base];
-  return base.op == Op::Constant && base.constant == 0 ? address.offset
-                                                       : binary(Op::Add, address.base, address.offset);
-}
-
 ValueId Translator::asInteger(const llvm::Value *value) {
-  return value->getType()->isPointerTy() ? flatten(address(value)) : integer(value);
+  if (!value->getType()->isPointerTy())
+    return integer(value);
+  const auto [base, offset] = address(value);
+  if (offset == none || (graph.values[base].op == Op::Constant && graph.values[base].constant == 0))
+    return offset == none ? base : offset;
+  const Root root = rootOf(value);
+  return binary(Op::Add, base, offset,
+                {.signedStep = root.inBounds, .unsignedStep = root.ascends && !root.inBounds});
 }
 
 /// False where a pointer holds more than its address, as on capability machines.
@@ -127,7 +131,11 @@ void Translator::translatePointer(const llvm::User &operation) {
   case llvm::Instruction::PHI: {
     const ValueId phi =
         phis.emplace_back(llvm::cast<llvm::PHINode>(&operation), emit(Op::Phi, bits, {})).second;
-    return isBase ? define(operation, phi) : setAddress({address(root).base, phi});
+    if (isBase)
+      return define(operation, phi);
+    // Before a region it is a parameter, which a claim must be able to name.
+    graph.aliases.emplace_back(graph.values[phi].name += ".offset", phi);
+    return setAddress({address(root).base, phi});
   }
   case llvm::Instruction::Select: {
     const auto arm = [&](unsigned i) {
@@ -146,14 +154,49 @@ void Translator::translatePointer(const llvm::User &operation) {
       return define(operation, resize(integer(operation.getOperand(0)), bits, Op::ZExt));
     break;
   case llvm::Instruction::Alloca:
-    if (block != 0)
-      break;
-    leaf(operation, Op::Argument);
-    return;
+    return translateLocal(llvm::cast<llvm::AllocaInst>(operation));
   default:
     break;
   }
   define(operation, opaque(operation));
+}
+
+void Translator::translateLocal(const llvm::AllocaInst &local) {
+  const std::optional<llvm::TypeSize> size = local.getAllocationSize(layout);
+  if (block == 0 && size && size->isFixed()) {
+    graph.values[leaf(local, Op::Argument)].constant = size->getFixedValue();
+    return;
+  }
+  const llvm::TypeSize element = layout.getTypeAllocSize(local.getAllocatedType());
+  if (element.isScalable())
+    return define(local, opaque(local));
+  const ValueId count = integer(local.getArraySize());
+  const ValueId id =
+      emit(Op::Call, bitsOf(local.getType()),
+           {count, constant(64, static_cast<std::int64_t>(element.getFixedValue()))}, {.local = true});
+  addSite(id, {CallSite::Kind::Allocate, "alloca"});
+  define(local, id);
+}
+
+/// What the flags say of the address itself, and not only of its offset. An access checks that anyway.
+void Translator::promiseStep(const llvm::GEPOperator &step, ValueId own, Address whole) {
+  const auto accesses = [&](const llvm::Use &use) {
+    const llvm::User *user = use.getUser();
+    return llvm::isa<llvm::LoadInst>(user) ||
+           (llvm::isa<llvm::StoreInst>(user) &&
+            use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex());
+  };
+  const bool inBounds = rootOf(&step).inBounds;
+  if (own == none || step.getNoWrapFlags() == llvm::GEPNoWrapFlags::none() ||
+      (inBounds && (llvm::isa<llvm::Constant>(step) || llvm::all_of(step.uses(), accesses))))
+    return;
+  if (inBounds)
+    emit(Op::Promise, unbounded, {whole.base, whole.offset}, {.signedStep = true, .inBounds = true});
+  else
+    emit(Op::Promise, unbounded, {asInteger(step.getPointerOperand()), own},
+         {.signedStep = step.hasNoUnsignedSignedWrap(),
+          .unsignedStep = step.hasNoUnsignedWrap(),
+          .inBounds = step.isInBounds()});
 }
 
 /// Under `nusw` no product or partial sum of one step overflows. The sum over several steps is safe only if
@@ -161,11 +204,12 @@ void Translator::translatePointer(const llvm::User &operation) {
 Address Translator::translateOffsets(const llvm::GEPOperator &step) {
   const Address from = address(step.getPointerOperand());
   const unsigned bits = bitsOf(step.getType());
-  const Flags within{.nsw = step.hasNoUnsignedSignedWrap()};
+  const Flags within{.nsw = step.hasNoUnsignedSignedWrap(),
+                     .nuw = step.hasNoUnsignedWrap() && !step.hasNoUnsignedSignedWrap()};
   const auto sum = [&](ValueId a, ValueId b, Flags flags) {
     if (a == none || b == none)
       return a == none ? b : a;
-    if (graph.values[a].op == Op::Constant && graph.values[b].op == Op::Constant) {
+    if (graph.values[a].op == Op::Constant && graph.values[b].op == Op::Constant && !flags.nuw) {
       const Integer total = graph.values[a].constant + graph.values[b].constant;
       if (total.fits_slong_p() && llvm::isIntN(bits, total.get_si()))
         return total == 0 ? none : constant(bits, total.get_si());
@@ -187,16 +231,17 @@ Address Translator::translateOffsets(const llvm::GEPOperator &step) {
     // With `nuw` as well, no term is negative.
     const bool positive = within.nsw && step.hasNoUnsignedWrap();
     if (!number && !size.isOne())
-      term = binary(Op::Mul, term, constant(size), {.nsw = within.nsw, .nuw = positive});
+      term = binary(Op::Mul, term, constant(size), {.nsw = within.nsw, .nuw = step.hasNoUnsignedWrap()});
     else if (positive && (!number || size.isNegative()))
       term = poisonUnless(compare(Predicate::Sge, term, constant(bits)), term);
     offset = sum(offset, term, within);
   }
-  const bool inBounds = rootOf(&step).inBounds;
-  offset = sum(from.offset, offset, {.nsw = inBounds});
-  if (inBounds && offset != none)
-    graph.inBounds.push_back({block, from.base, offset});
-  return {from.base, offset};
+  const Root root = rootOf(&step);
+  const Address whole{
+      from.base, sum(from.offset, offset, {.nsw = root.inBounds, .nuw = root.ascends && !root.inBounds})};
+  if (whole.offset != none || !root.inBounds)
+    promiseStep(step, offset, whole);
+  return whole;
 }
 
 /// Addresses within one object do not wrap around, so their unsigned order is the signed order of their

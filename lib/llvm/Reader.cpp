@@ -1,89 +1,60 @@
 #include "polydom/llvm/Reader.h"
 
+#include "llvm/Definitions.h"
 #include "llvm/Original.h"
 #include "llvm/Parse.h"
+#include "llvm/Promote.h"
 #include "llvm/Translator.h"
 
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ValueHandle.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <mutex>
 
 namespace polydom {
 namespace {
-
-/// The name of each load that promotion removed, and the value that took its place.
-using Replacements = std::vector<std::pair<std::string, llvm::WeakTrackingVH>>;
-
-std::vector<llvm::AllocaInst *> promotableAllocas(llvm::Function &function) {
-  std::vector<llvm::AllocaInst *> found;
-  for (llvm::Instruction &instruction : function.getEntryBlock())
-    if (auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-        local && llvm::isAllocaPromotable(local))
-      found.push_back(local);
-  return found;
-}
-
-/// Promotion would renumber the unnamed values, so their numbers become their names.
-void pinNumbers(llvm::Function &function) {
-  unsigned slot = 0;
-  const auto pin = [&](llvm::Value &value) {
-    if (!value.hasName() && !value.getType()->isVoidTy())
-      value.setName(llvm::Twine(slot++));
-  };
-  llvm::for_each(function.args(), pin);
-  for (llvm::BasicBlock &block : function) {
-    pin(block);
-    llvm::for_each(block, pin);
-  }
-}
-
-Replacements promote(llvm::Function &function) {
-  Replacements replacements;
-  std::vector<llvm::AllocaInst *> allocas = promotableAllocas(function);
-  if (allocas.empty())
-    return replacements;
-  pinNumbers(function);
-  llvm::DominatorTree dominators(function);
-  // Promoting a variable that holds another's address can make that one promotable.
-  for (; !allocas.empty(); allocas = promotableAllocas(function)) {
-    for (llvm::AllocaInst *local : allocas)
-      for (llvm::User *user : local->users())
-        if (llvm::isa<llvm::LoadInst>(user))
-          replacements.emplace_back(user->getName().str(), user);
-    // Promotion would take a variable that is set on some paths only to be set on all.
-    std::vector<llvm::Instruction *> unset;
-    for (llvm::AllocaInst *local : allocas)
-      if (llvm::Type *type = local->getAllocatedType(); type->isIntOrPtrTy()) {
-        const auto next = std::next(local->getIterator());
-        unset.push_back(new llvm::FreezeInst(llvm::UndefValue::get(type), local->getName() + ".unset", next));
-        new llvm::StoreInst(unset.back(), local, next);
-      }
-    llvm::PromoteMemToReg(allocas, dominators);
-    for (llvm::Instruction *value : unset)
-      if (value->use_empty())
-        value->eraseFromParent();
-  }
-  return replacements;
-}
-
+/// More than the largest input holds.
+constexpr std::uint64_t definitionsWork = maxIrBytes;
 } // namespace
 
-struct IrModule::State {
+struct IrModule::State : Module {
   struct Definition {
     llvm::Function *function;
     std::string name;
     std::optional<Replacements> replacements; ///< Set once its allocas are promoted.
+
+    void prepare() {
+      if (!replacements)
+        replacements = promote(*function);
+    }
   };
   std::string contents;
   std::shared_ptr<OriginalModule> original;
-  std::mutex mutex; ///< Even analyses write to the LLVMContext.
+  mutable std::recursive_mutex mutex; ///< Even analyses write to the LLVMContext.
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
-  std::vector<Definition> definitions;
+  mutable std::vector<Definition> definitions;
+  mutable std::optional<Definitions> translated;
+  std::shared_ptr<const State> whole; ///< That this is a part of, or null.
+
+  const Global *global(const std::string &name) const override {
+    const std::scoped_lock lock(mutex);
+    return translated->global(name);
+  }
+
+  const Program *function(const std::string &name) const override {
+    const std::scoped_lock lock(mutex);
+    const auto found = std::ranges::find(definitions, std::string_view(name).substr(1), &Definition::name);
+    if (found != definitions.end())
+      found->prepare();
+    return translated->function(name);
+  }
+
+  /// Whether the function has no body here either.
+  bool onlyDeclares(llvm::StringRef name) const {
+    const std::scoped_lock lock(mutex);
+    const llvm::Function *found = module->getFunction(name);
+    return found != nullptr && found->isDeclaration();
+  }
 
   static Result<IrModule> load(std::string contents, const std::string &origin) {
     auto state = std::make_shared<State>();
@@ -93,6 +64,7 @@ struct IrModule::State {
       return module.error();
     state->module = *std::move(module);
     state->original = keepOriginal(state->contents);
+    state->translated.emplace(*state->module, definitionsWork);
     for (llvm::Function &function : *state->module)
       if (!function.isDeclaration())
         state->definitions.push_back({&function, function.hasName()
@@ -114,6 +86,14 @@ Result<IrModule> IrModule::parse(std::string_view contents, const std::string &o
   return State::load(std::string(contents), origin);
 }
 
+Result<IrModule> IrModule::parsePart(std::string_view contents, const std::string &origin,
+                                     const IrModule &whole) {
+  Result<IrModule> part = parse(contents, origin);
+  if (part)
+    part->state->whole = whole.state;
+  return part;
+}
+
 std::size_t IrModule::size() const { return state->definitions.size(); }
 const std::string &IrModule::name(std::size_t index) const { return state->definitions[index].name; }
 std::string_view IrModule::contents() const { return state->contents; }
@@ -128,8 +108,7 @@ std::optional<std::size_t> IrModule::find(std::string_view name) const {
 void IrModule::withFunction(std::size_t index, const std::function<void(llvm::Function &)> &use) const {
   const std::scoped_lock lock(state->mutex);
   State::Definition &definition = state->definitions[index];
-  if (!definition.replacements)
-    definition.replacements = promote(*definition.function);
+  definition.prepare();
   use(*definition.function);
 }
 
@@ -137,6 +116,10 @@ Result<Program> IrModule::program(std::size_t index) const {
   Graph graph;
   withFunction(index, [&](llvm::Function &function) {
     Translator translator(function, nullptr);
+    if (state->whole)
+      translator.callees.isDefinedElsewhere = [&](llvm::StringRef callee) {
+        return !state->whole->onlyDeclares(callee);
+      };
     translator.run();
     for (const auto &[name, value] : *state->definitions[index].replacements)
       if (value)
@@ -145,6 +128,11 @@ Result<Program> IrModule::program(std::size_t index) const {
   });
   graph.name = name(index);
   graph.original = originalCode(state->original, index);
+  graph.module = state->whole ? state->whole : state;
+  for (Value &value : graph.values)
+    if (const Global *global =
+            state->whole && value.flags.global ? state->whole->global(value.name) : nullptr)
+      value.constant = global->mayBeLarger ? 0 : global->size;
   return Program::create(std::move(graph));
 }
 

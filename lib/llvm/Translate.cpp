@@ -1,5 +1,6 @@
 #include "polydom/llvm/Translate.h"
 
+#include "llvm/Definitions.h"
 #include "llvm/Original.h"
 #include "llvm/Translator.h"
 
@@ -8,6 +9,11 @@
 #include <llvm/IR/ValueHandle.h>
 
 namespace polydom {
+
+namespace {
+/// A snapshot holds so many instructions of the functions that are called. Only a witness needs them.
+constexpr std::uint64_t snapshotWork = 256;
+} // namespace
 
 /// Each entry holds a handle that LLVM clears when the value is deleted, so an address counts only while the
 /// handle still points to it.
@@ -51,6 +57,7 @@ Result<Translation> Translation::of(llvm::Function &function, llvm::AAResults *a
   }
   const auto source = std::make_shared<const llvm::WeakVH>(&function);
   translator.graph.original = originalCode(source);
+  translator.graph.module = Definitions(*function.getParent(), snapshotWork).snapshotFor(translator.graph);
   Result<Program> program = Program::create(std::move(translator.graph));
   if (!program)
     return program.error();

@@ -2,12 +2,15 @@
 
 #include "program/ControlFlow.h"
 #include "program/Slice.h"
+#include "llvm/Globals.h"
+#include "llvm/Understood.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace polydom {
 namespace {
@@ -18,9 +21,9 @@ SourceLocation locate(const llvm::DILocation *place) {
   return {place->getFilename().str(), place->getLine(), place->getColumn()};
 }
 
-const llvm::Instruction *lastToRun(const llvm::BasicBlock &block) {
+const llvm::Instruction *lastToRun(const llvm::BasicBlock &block, Callees &callees) {
   for (const llvm::Instruction &instruction : block)
-    if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->doesNotReturn())
+    if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && !callees.mayReturn(*call))
       return call;
   return block.getTerminator();
 }
@@ -40,16 +43,21 @@ Integer toInteger(const llvm::APInt &number) {
 Translator::Translator(llvm::Function &function, llvm::AAResults *aliases)
     : function(function), layout(function.getDataLayout()), aliases(aliases) {}
 
-void Translator::run() {
+void Translator::run(bool hoists) {
   graph.name = function.getName().str();
+  graph.bigEndian = layout.isBigEndian();
   layOutBlocks();
   translateArguments();
   findRoots();
-  findDecisiveLoads();
+  // After the second return of setjmp, any load may read something new.
+  if (hoists && !function.callsFunctionThatReturnsTwice())
+    findDecisiveLoads();
   for (const BlockId id : order)
     translateBlock(id);
   completePhis();
   markProgress();
+  if (function.hasPersonalityFn())
+    findHandlers();
   if (function.getSubprogram())
     nameFromDebugInfo();
   clobbers.reset();
@@ -77,9 +85,9 @@ void Translator::layOutBlocks() {
   graph.blocks.resize(blocks.size());
   for (BlockId id = 0; id < blocks.size(); ++id) {
     graph.blocks[id].name = nameOf(*blocks[id]);
-    const llvm::Instruction *last = lasts.emplace_back(lastToRun(*blocks[id]));
+    const llvm::Instruction *last = lasts.emplace_back(lastToRun(*blocks[id], callees));
     std::vector<BlockId> &successors = graph.blocks[id].successors;
-    if (const auto *invoke = llvm::dyn_cast<llvm::InvokeInst>(last); invoke && invoke->doesNotReturn())
+    if (const auto *invoke = llvm::dyn_cast<llvm::InvokeInst>(last); invoke && !callees.mayReturn(*invoke))
       successors.push_back(blockIds[invoke->getUnwindDest()]);
     else if (last->isTerminator())
       for (unsigned i = 0; i < last->getNumSuccessors(); ++i)
@@ -96,18 +104,26 @@ void Translator::layOutBlocks() {
 }
 
 void Translator::translateArguments() {
-  for (const llvm::Argument &argument : function.args()) {
-    if (!argument.getType()->isIntOrPtrTy())
-      continue;
-    current = &argument;
-    const ValueId id = leaf(argument, Op::Argument);
-    setRange(id, argument.getRange());
-    graph.values[id].flags.determined =
-        argument.getType()->isPointerTy() &&
-        (argument.hasNonNullAttr() || argument.getParamAlign() || argument.hasNoAliasAttr());
-    if (argument.hasAttribute(llvm::Attribute::NoUndef))
-      use({&argument});
+  for (const bool floats : {false, true})
+    for (const llvm::Argument &argument : function.args())
+      if (floats ? isFloat(argument.getType()) : argument.getType()->isIntOrPtrTy())
+        translateArgument(argument);
+  current = nullptr;
+  refuseWitnesses(notUnderstood(function));
+}
+
+void Translator::translateArgument(const llvm::Argument &argument) {
+  current = &argument;
+  const ValueId id = leaf(argument, Op::Argument);
+  if (Value &value = graph.values[id]; value.flags.pointer) {
+    value.flags.noAlias = argument.hasNoAliasAttr() || argument.hasByValAttr();
+    value.flags.readOnly = argument.onlyReadsMemory();
+    value.constant = argument.getPassPointeeByValueCopySize(layout);
   }
+  setRange(id, argument.getRange());
+  promise(&argument, function.getAttributes().getParamAttrs(argument.getArgNo()));
+  if (argument.hasAttribute(llvm::Attribute::NoUndef))
+    use({&argument});
 }
 
 void Translator::translateBlock(BlockId id) {
@@ -116,6 +132,8 @@ void Translator::translateBlock(BlockId id) {
     current = &instruction;
     if (SourceLocation &location = graph.blocks[id].location; location.line == 0)
       location = locate(instruction.getDebugLoc());
+    if (!llvm::isa<llvm::PHINode>(instruction))
+      refuseWitnesses(notUnderstood(instruction));
     if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
       translateCall(*call);
     else if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
@@ -123,7 +141,7 @@ void Translator::translateBlock(BlockId id) {
     else if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
       translateStore(*store);
     else if (instruction.mayWriteToMemory())
-      translateEffect(instruction, {.writes = true, .observable = true, .determined = true});
+      translateEffect(instruction);
     else
       translateOperation(instruction);
     if (&instruction == lasts[id])
@@ -141,19 +159,39 @@ void Translator::translateTerminator(const llvm::Instruction &terminator) {
     target.condition = integer(table->getCondition());
     for (const auto &entry : table->cases())
       target.cases.push_back(toInteger(entry.getCaseValue()->getValue()));
-  } else if (llvm::isa<llvm::InvokeInst>(terminator) && target.successors.size() == 2) {
-    // Every call that can return is taken to.
+  } else if (const auto *call = llvm::dyn_cast<llvm::InvokeInst>(&terminator);
+             call && call->doesNotThrow() && target.successors.size() == 2) {
     target.terminator = Terminator::Branch;
     target.condition = constant(1, -1);
   } else if (!target.successors.empty()) {
     target.terminator = target.successors.size() == 1 ? Terminator::Jump : Terminator::Choice;
-  } else if (!llvm::isa<llvm::UnreachableInst>(terminator) &&
-             !(llvm::isa<llvm::ReturnInst>(terminator) && function.doesNotReturn())) {
+    if (target.terminator == Terminator::Choice)
+      target.chooser = Chooser::Unmodelled;
+    else if (call != nullptr &&
+             (call->doesNotThrow() || !calleeOf(*call) || !calleeOf(*call)->isDeclaration()))
+      refuseWitnesses("whether a call that never returns throws");
+  } else if (const auto *exit = llvm::dyn_cast<llvm::ReturnInst>(&terminator)) {
+    translateReturn(*exit);
+  } else if (!llvm::isa<llvm::UnreachableInst>(terminator)) {
     target.terminator = Terminator::Return;
-    if (llvm::isa<llvm::ReturnInst>(terminator) && function.hasRetAttribute(llvm::Attribute::NoUndef)) {
-      use({terminator.getOperand(0)});
-      requireRange(terminator.getOperand(0), function.getRetAttribute(llvm::Attribute::Range));
-    }
+    target.abrupt = true;
+    if (llvm::isa<llvm::ResumeInst>(terminator) && function.doesNotThrow())
+      refuseWitnesses("an exception that leaves a nounwind function");
+  }
+}
+
+void Translator::translateReturn(const llvm::ReturnInst &exit) {
+  if (function.doesNotReturn())
+    return;
+  graph.blocks[block].terminator = Terminator::Return;
+  const llvm::Value *result = exit.getReturnValue();
+  if (result == nullptr || bitsOf(result->getType()) == unbounded)
+    return;
+  graph.blocks[block].returned = asInteger(result);
+  promise(result, function.getAttributes().getRetAttrs());
+  if (function.hasRetAttribute(llvm::Attribute::NoUndef)) {
+    use({result});
+    requireRange(result, function.getRetAttribute(llvm::Attribute::Range));
   }
 }
 
@@ -221,7 +259,7 @@ std::string Translator::nameOf(const llvm::Value &value) const {
   if (llvm::isa<llvm::UndefValue>(value))
     return llvm::isa<llvm::PoisonValue>(value) ? "poison" : "undef";
   if (llvm::isa<llvm::GlobalValue>(value))
-    return value.hasName() ? "@" + value.getName().str() : value.getNameOrAsOperand();
+    return nameOfGlobal(llvm::cast<llvm::GlobalValue>(value));
   if (value.hasName())
     return value.getName().str();
   const auto slot = slots.find(&value);
@@ -234,8 +272,8 @@ ValueId Translator::add(Value value, const llvm::Value *origin) {
   if (const auto *instruction = llvm::dyn_cast_or_null<llvm::Instruction>(origin))
     value.location = locate(instruction->getDebugLoc());
   mayBePoison.push_back(
-      value.op != Op::Freeze && value.op != Op::Load &&
-      (value.op == Op::Phi || makesPoison(value) ||
+      value.op != Op::Freeze &&
+      (value.op == Op::Phi || !isComputed(value) || makesPoison(value) ||
        llvm::any_of(value.operands, [&](ValueId operand) -> bool { return mayBePoison[operand]; })));
   origins.push_back(origin);
   graph.values.push_back(std::move(value));
@@ -244,6 +282,7 @@ ValueId Translator::add(Value value, const llvm::Value *origin) {
 
 ValueId Translator::emit(Op op, unsigned bits, std::vector<ValueId> operands, Flags flags) {
   flags.synthetic = true;
+  flags.expanded = expanding;
   const ValueId id =
       add({.op = op, .flags = flags, .bits = bits, .block = block, .operands = std::move(operands)}, current);
   graph.blocks[block].instructions.push_back(id);
@@ -283,10 +322,14 @@ ValueId Translator::constant(unsigned bits, std::int64_t number) {
 }
 
 ValueId Translator::leaf(const llvm::Value &value, Op op) {
-  // Globals and allocas are objects of their own, and not null.
-  const bool isObject = op == Op::Argument && !llvm::isa<llvm::Argument>(value);
-  const ValueId id =
-      add({.op = op, .flags = {.determined = isObject}, .bits = bitsOf(value.getType())}, &value);
+  Value made{.op = op, .bits = bitsOf(value.getType())};
+  made.flags.global = llvm::isa<llvm::GlobalValue>(value);
+  made.flags.local = llvm::isa<llvm::AllocaInst>(value);
+  // Such as the address of a block.
+  made.flags.unmodelled = op == Op::Argument && llvm::isa<llvm::Constant>(value) && !made.flags.global;
+  if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value))
+    made.constant = sizeOf(*variable);
+  const ValueId id = add(std::move(made), &value);
   define(value, id);
   return id;
 }
@@ -301,6 +344,7 @@ void Translator::define(const llvm::Value &value, ValueId id) {
     return addAlias(nameOf(value), &value);
   graph.values[id].flags.synthetic = false;
   graph.values[id].flags.pointer = isPointer;
+  graph.values[id].flags.floating = isFloat(value.getType());
 }
 
 void Translator::addAlias(std::string name, const llvm::Value *value) {
@@ -319,12 +363,14 @@ void Translator::addAlias(std::string name, const llvm::Value *value) {
 unsigned Translator::bitsOf(const llvm::Type *type) const {
   if (type->isPointerTy())
     return layout.getIndexSizeInBits(type->getPointerAddressSpace());
-  return type->isIntegerTy() ? type->getIntegerBitWidth() : unbounded;
+  return type->isIntegerTy() || isFloat(type) ? type->getScalarSizeInBits() : unbounded;
 }
 
 ValueId Translator::integer(const llvm::Value *value) {
   if (const auto *number = llvm::dyn_cast<llvm::ConstantInt>(value))
     return constant(number->getValue());
+  if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(value))
+    return constant(real->getValue().bitcastToAPInt());
   if (const auto known = integers.find(value); known != integers.end())
     return known->second;
   translateConstant(*llvm::cast<llvm::Constant>(value));
@@ -341,10 +387,11 @@ void Translator::translateConstant(const llvm::Constant &constant) {
     return;
   }
   const auto isPending = [&](const llvm::Value *value) {
-    return llvm::isa<llvm::ConstantExpr>(value) && value->getType()->isIntOrPtrTy() &&
+    return llvm::isa<llvm::ConstantExpr>(value) && bitsOf(value->getType()) != unbounded &&
            !integers.contains(value) && !pointers.contains(value);
   };
   const BlockId outerBlock = std::exchange(block, 0);
+  const llvm::SaveAndRestore own(expanding, false);
   const llvm::Value *outer = current;
   for (std::vector<const llvm::User *> work{&constant}; !work.empty();) {
     const llvm::User *next = work.back();

@@ -55,9 +55,8 @@ Code::Slot Code::slotOf(const Program &program, ValueId id, std::vector<Step> &s
 void Code::layOut(const Program &program, ValueId id, std::vector<Step> &steps) {
   const Value &value = program.value(id);
   Step step{{value.op, value.predicate, value.flags, value.bits}, false, id, id};
-  loadsIntegers |= value.op == Op::Load && value.bits != unbounded;
-  // These two take any number of operands, and only ask whether they are poison.
-  if (value.op != Op::Opaque && value.op != Op::Use && !value.operands.empty()) {
+  // These take any number of operands.
+  if (value.op != Op::Opaque && value.op != Op::Use && value.op != Op::Call && !value.operands.empty()) {
     for (std::size_t i = 0; i < step.operands.size(); ++i)
       step.operands[i] =
           i < value.operands.size() ? slotOf(program, value.operands[i], steps) : step.operands[0];

@@ -46,7 +46,6 @@ struct Code {
   std::vector<Block> blocks;
   std::vector<Edge> edges;
   std::vector<unsigned> widths; ///< By slot.
-  bool loadsIntegers = false;
 
 private:
   Slot slotOf(const Program &program, ValueId id, std::vector<Step> &steps);

@@ -4,11 +4,10 @@
 
 namespace polydom {
 
-Machine::Machine(const Program &program)
-    : program(program), code(program),
-      decisive(
-          Slice::of(program, 0, static_cast<std::uint32_t>(program.order().size()), /*throughMemory=*/false)),
-      watches(program.loops().size()), counters(maxLoopDepth), frames(maxLoopDepth) {
+Machine::Machine(Run *caller, const Program &program)
+    : program(program), code(program), decisive(Slice::ofControl(program)), watches(program.loops().size()),
+      own(caller != nullptr ? nullptr : new Run{*this}), shared(caller != nullptr ? *caller : *own),
+      execution(shared.execution), memory(shared.memory), counters(maxLoopDepth), frames(maxLoopDepth) {
   std::size_t moves = 0;
   for (const Code::Edge &edge : code.edges)
     moves = std::max(moves, edge.moves.size());
@@ -22,39 +21,58 @@ Machine::Machine(const Program &program)
   initial = cells;
 }
 
-Execution Machine::run(const std::vector<Integer> &arguments, const RunOptions &given) {
-  options = &given;
-  start(arguments);
+Machine::Machine(const Program &program, bool keepsMemory) : Machine(nullptr, program) {
+  shared.keepsMemory = keepsMemory;
+}
+
+Machine::~Machine() = default;
+
+Execution Machine::run(const std::vector<Integer> &arguments, const RunOptions &options) {
+  shared.options = &options;
+  shared.observations = shared.calls = shared.handlers = 0;
+  shared.results.clear();
+  execution = {};
+  memory.restart(program.graph());
+  enter();
+  for (std::size_t i = 0; i < program.arguments().size(); ++i)
+    if (const ValueId id = program.arguments()[i]; cells[id].origin.isPlain())
+      setInput(id, id, i < arguments.size() ? arguments[i] : Integer());
   while (runBlock()) {
   }
   return std::move(execution);
 }
 
-void Machine::start(const std::vector<Integer> &arguments) {
-  execution = {};
+/// All but the function's own arguments is ready afterwards.
+void Machine::enter() {
   block = depth = 0;
-  observations = addresses = 0;
   cells = initial;
-  for (std::size_t i = 0; i < program.arguments().size(); ++i) {
-    const ValueId id = program.arguments()[i];
-    setWithin(id, placeAddress(id, i < arguments.size() ? arguments[i] : Integer()));
-  }
-  memory.forget();
-  memory.constants.clear();
-  for (const auto &[id, contents] : program.graph().constantMemory)
-    memory.constants.emplace_back(arithmetic::asUnsigned(get(id), code.widths[id]).get_ui(), contents);
+  for (const ValueId id : program.arguments())
+    if (const Value &value = program.value(id); value.flags.global)
+      point(id, memory.addGlobal(value.name, value.bits));
+    else if (value.flags.local)
+      point(id, memory.add({.size = value.constant.get_ui(), .fresh = {Byte::State::Undefined}}, value.bits));
+}
+
+const Object *Machine::objectOf(ValueId id) const {
+  return cells[id].poison == none && cells[id].origin.isAddress() ? &memory[cells[id].origin] : nullptr;
+}
+
+bool Machine::spend(std::uint64_t steps) {
+  const bool enough = steps <= shared.options->maxSteps - execution.steps;
+  execution.steps = enough ? execution.steps + steps : shared.options->maxSteps;
+  return enough || end(Outcome::TooLong);
 }
 
 bool Machine::runBlock() {
-  if (execution.steps == options->maxSteps)
-    return end(Outcome::TooLong);
-  ++execution.steps;
+  if (!spend(1))
+    return false;
   const Code::Block &current = code.blocks[block];
-  if (options->visit && !options->visit(Instance(*this)))
+  const RunOptions &options = *shared.options;
+  if (own && options.visit && !options.visit(Instance(*this)))
     return end(Outcome::Stopped);
   if (!runSteps(current.steps))
     return false;
-  if (options->visitEnd && !options->visitEnd(Instance(*this)))
+  if (own && options.visitEnd && !options.visitEnd(Instance(*this)))
     return end(Outcome::Stopped);
   std::size_t index = 0;
   return pickSuccessor(current, index) && follow(code.edges[current.edges[index]]);
@@ -63,6 +81,8 @@ bool Machine::runBlock() {
 bool Machine::pickSuccessor(const Code::Block &from, std::size_t &index) {
   if (from.condition != none && cells[from.condition].poison != none)
     return fail(cells[from.condition].poison, "a branch on poison");
+  if (from.condition != none && !cells[from.condition].origin.isPlain())
+    restOn(originOfNumber(from.condition), /*branches=*/true);
   switch (from.terminator) {
   case Terminator::Jump:
     return true;
@@ -81,14 +101,25 @@ bool Machine::pickSuccessor(const Code::Block &from, std::size_t &index) {
     }
     return true;
   case Terminator::Choice:
-    index = mpz_fdiv_ui(ask(Choice::Kind::Successor, none).get_mpz_t(), from.edges.size());
-    record(Choice::Kind::Successor, none, index);
+    index = chooseSuccessor();
     return true;
   case Terminator::Return:
     return end(Outcome::Returns);
   default:
     return fail(none, "unreachable code runs");
   }
+}
+
+std::size_t Machine::chooseSuccessor() {
+  const BasicBlock &source = program.block(block);
+  if (source.chooser >= Chooser::Caught && (!mayThrow || !own))
+    return 0;
+  if (source.chooser == Chooser::Unmodelled)
+    report({none, block, true});
+  const std::size_t index =
+      mpz_fdiv_ui(ask(Choice::Kind::Successor, none).get_mpz_t(), source.successors.size());
+  record(Choice::Kind::Successor, none, index);
+  return index;
 }
 
 bool Machine::follow(const Code::Edge &edge) {
@@ -123,13 +154,11 @@ const Machine::Watch &Machine::watchOf(LoopId id) {
   if (watches[id])
     return *watches[id];
   const Loop &loop = program.loop(id);
-  Watch &watch = watches[id].emplace(Watch{Slice::of(program, loop.begin, loop.end, /*throughMemory=*/true)});
+  Watch &watch = watches[id].emplace(Watch{Slice::throughMemory(program, loop.begin, loop.end)});
   for (const ValueId instruction : program.block(loop.header).instructions)
     if (const Op op = program.value(instruction).op; op == Op::Phi || op == Op::Counter)
       if (const Slice::Need need = watch.slice.need(instruction); need != Slice::Need::Nothing)
         watch.state.emplace_back(instruction, need);
-  for (LoopId around = id; around != none; around = program.loop(around).parent)
-    watch.mustProgress |= program.block(program.loop(around).header).mustProgress;
   return watch;
 }
 
@@ -145,11 +174,13 @@ bool Machine::checkCycle() {
       recurs = now.poison != none && then.poison != none;
     else if (need == Slice::Need::Number)
       recurs = Code::isWide(code.widths[slot]) ? wide[slot] == frame.wide[i] : now.number == then.number;
+    recurs &= need != Slice::Need::Number || now.origin == then.origin;
   }
   if (recurs) {
     execution.loop = frame.loop;
     --depth;
-    if (program.graph().mustReturn || (watch.mustProgress && frame.observations == observations))
+    if (program.graph().mustReturn ||
+        (program.block(block).mustProgress && frame.observations == shared.observations))
       return fail(none, "a loop that must make progress never ends");
     return end(Outcome::Infinite);
   }
@@ -159,7 +190,7 @@ bool Machine::checkCycle() {
   frame.nextSave = counters[depth - 1] + frame.interval;
   frame.saved = true;
   frame.memoryVersion = memory.version;
-  frame.observations = observations;
+  frame.observations = shared.observations;
   frame.cells.resize(watch.state.size());
   frame.wide.resize(watch.state.size());
   for (std::size_t i = 0; i < watch.state.size(); ++i) {
@@ -188,12 +219,18 @@ BlockId Instance::block() const { return machine.block; }
 std::span<const std::uint64_t> Instance::counters() const { return {machine.counters.data(), machine.depth}; }
 bool Instance::wrapped() const { return machine.execution.wrapped != none; }
 
+bool Instance::isGuess(ValueId id) const {
+  const Object *object = machine.objectOf(id);
+  return object != nullptr ? object->address == Object::Address::Hidden : machine.cells[id].origin.isGuess();
+}
+
 std::optional<Integer> Instance::value(ValueId id) const {
   return machine.cells[id].poison == none ? std::optional(machine.get(id)) : std::nullopt;
 }
 
 std::string_view nameOf(Outcome outcome) {
-  constexpr std::string_view names[] = {"returns", "undefined", "infinite", "too-long", "stopped"};
+  constexpr std::string_view names[] = {"returns",  "undefined", "infinite",
+                                        "too-long", "stopped",   "ends-in-a-call"};
   return names[static_cast<std::size_t>(outcome)];
 }
 

@@ -9,15 +9,25 @@ namespace polydom {
 namespace {
 
 /// In the order of Op.
-constexpr const char *mnemonics[] = {"",       "",      "undef",      "poison", "add",    "sub",   "mul",
-                                     "shl",    "lshr",  "ashr",       "sdiv",   "udiv",   "srem",  "urem",
-                                     "and",    "or",    "xor",        "smin",   "smax",   "umin",  "umax",
-                                     "abs",    "trunc", "zext",       "sext",   "freeze", "ctpop", "ctlz",
-                                     "cttz",   "bswap", "bitreverse", "icmp",   "select", "phi",   "counter",
-                                     "opaque", "load",  "store",      "call",   "assume", "use"};
-static_assert(std::size(mnemonics) == static_cast<std::size_t>(Op::Use) + 1);
+constexpr const char *mnemonics[] = {
+    "",     "",      "undef", "poison",     "add",   "sub",    "mul",    "shl",     "lshr",
+    "ashr", "sdiv",  "udiv",  "srem",       "urem",  "and",    "or",     "xor",     "smin",
+    "smax", "umin",  "umax",  "abs",        "trunc", "zext",   "sext",   "freeze",  "ctpop",
+    "ctlz", "cttz",  "bswap", "bitreverse", "icmp",  "select", "phi",    "counter", "opaque",
+    "load", "store", "call",  "assume",     "use",   "float",  "promise"};
+static_assert(std::size(mnemonics) == static_cast<std::size_t>(Op::Promise) + 1);
 
 constexpr const char *predicates[] = {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
+
+/// In the order of FloatOp.
+constexpr const char *floatMnemonics[] = {
+    "fadd",        "fsub",        "fmul",         "fdiv",       "frem",
+    "fneg",        "llvm.fabs",   "llvm.sqrt",    "llvm.floor", "llvm.ceil",
+    "llvm.minnum", "llvm.maxnum", "llvm.fmuladd", "fcmp",       "sitofp",
+    "uitofp",      "fptosi",      "fptoui",       "",           ""};
+static_assert(std::size(floatMnemonics) == static_cast<std::size_t>(FloatOp::Bits) + 1);
+constexpr const char *floatPredicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                           "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
 
 std::string typeOf(unsigned bits) { return bits == unbounded ? "int" : "i" + std::to_string(bits); }
 
@@ -137,6 +147,9 @@ private:
       return "call void @llvm.assume(" + list + ")";
     case Op::Counter:
       return head + type;
+    case Op::Float:
+      return floatInstruction(id);
+    case Op::Promise:
     case Op::Load:
     case Op::Store:
     case Op::Call:
@@ -153,6 +166,40 @@ private:
     if (value.op == Op::Abs || value.op == Op::LeadingZeros || value.op == Op::TrailingZeros)
       list += value.flags.nsw ? ", i1 true" : ", i1 false";
     return result + "call " + type + " @llvm." + word + "." + type + "(" + list + ")";
+  }
+
+  /// Floats are held as integers, so it takes several lines: casts, the operation, and a cast back.
+  std::string floatInstruction(ValueId id) {
+    const Value &value = program.value(id);
+    const FloatOp op = value.floatOp;
+    const auto floatType = [](unsigned bits) { return std::string(bits == 32 ? "float" : "double"); };
+    const unsigned from = program.value(value.operands[0]).bits;
+    const std::string word = floatMnemonics[static_cast<std::size_t>(op)], type = floatType(from);
+    if (op == FloatOp::Bits)
+      return names[id] + " = bitcast " + typed(value.operands[0]) + " to " + typeOf(value.bits);
+    std::string text, list;
+    const bool isCall = word.starts_with("llvm.");
+    for (const ValueId operand : value.operands) {
+      if (op == FloatOp::FromSigned || op == FloatOp::FromUnsigned) {
+        list = typed(operand);
+        break;
+      }
+      const std::string name = "%" + unique("float");
+      text += name + " = bitcast " + typed(operand) + " to " + type + "\n  ";
+      list += (list.empty() ? type + " " : isCall ? ", " + type + " " : ", ") + name;
+    }
+    if (op == FloatOp::Compare)
+      return text + names[id] + " = fcmp " + floatPredicates[value.constant.get_ui() % 16] + " " + list;
+    if (op == FloatOp::ToSigned || op == FloatOp::ToUnsigned)
+      return text + names[id] + " = " + word + " " + list + " to " + typeOf(value.bits);
+    const std::string result = "%" + unique("float"), to = floatType(value.bits);
+    if (isCall)
+      text += result + " = call " + to + " @" + word + ".f" + std::to_string(value.bits) + "(" + list + ")";
+    else if (op == FloatOp::Resize)
+      text += result + (from < value.bits ? " = fpext " : " = fptrunc ") + list + " to " + to;
+    else
+      text += result + " = " + word + " " + list + (op >= FloatOp::FromSigned ? " to " + to : "");
+    return text + "\n  " + names[id] + " = bitcast " + to + " " + result + " to " + typeOf(value.bits);
   }
 
   /// LLVM wants an entry for each edge, also where two come from one block.

@@ -28,12 +28,9 @@ void markLoopsThatMustEnd(const Graph &graph, ControlFlow &flow) {
     for (const ValueId id : graph.blocks[block].instructions)
       observable.back() += graph.values[id].flags.observable;
   }
-  std::vector<bool> progresses;
-  for (Loop &loop : flow.loops) {
-    progresses.push_back(graph.blocks[loop.header].mustProgress ||
-                         (loop.parent != none && progresses[loop.parent]));
-    loop.mustEnd = graph.mustReturn || (progresses.back() && observable[loop.begin] == observable[loop.end]);
-  }
+  for (Loop &loop : flow.loops)
+    loop.mustEnd = graph.mustReturn ||
+                   (graph.blocks[loop.header].mustProgress && observable[loop.begin] == observable[loop.end]);
 }
 
 } // namespace

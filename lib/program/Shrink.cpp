@@ -15,8 +15,9 @@ template <class Visit> void forEachUse(Graph &graph, const Visit &visit) {
   for (Value &value : graph.values)
     std::ranges::for_each(value.operands, visit);
   for (BasicBlock &block : graph.blocks)
-    if (block.condition != none)
-      visit(block.condition);
+    for (ValueId *use : {&block.condition, &block.returned})
+      if (*use != none)
+        visit(*use);
 }
 
 void remove(Graph &graph, ValueId id) {
@@ -70,8 +71,10 @@ void dropUnusedValues(Graph &graph) {
       keep(id);
   for (const BasicBlock &block : graph.blocks) {
     keep(block.condition);
+    keep(block.returned);
     for (const ValueId id : block.instructions)
-      if (graph.values[id].op >= Op::Load || isDivision(graph.values[id].op))
+      if ((graph.values[id].op >= Op::Load && graph.values[id].op != Op::Float) ||
+          isDivision(graph.values[id].op))
         keep(id);
   }
   std::vector<Value> values;
@@ -85,8 +88,6 @@ void dropUnusedValues(Graph &graph) {
     std::erase(block.instructions, none);
   }
   graph.aliases.clear();
-  for (auto &memory : graph.constantMemory)
-    memory.first = renamed[memory.first];
 }
 
 /// Appends a block to its only predecessor, which jumps to it.

@@ -1,5 +1,6 @@
 #include "program/Slice.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace polydom {
@@ -10,53 +11,132 @@ bool makesPoison(const Value &value) {
          value.op == Op::Poison || (value.op >= Op::Shl && value.op <= Op::AShr) || value.range;
 }
 
-Slice Slice::of(const Program &program, std::uint32_t begin, std::uint32_t end, bool throughMemory) {
-  Slice slice;
-  std::vector<ValueId> work, stores;
-  const auto require = [&](ValueId id, Need need) {
-    if (Need &known = slice.needs[id]; known < need) {
-      known = need;
-      work.push_back(id);
+bool accessesMemory(const Program &program) {
+  return std::ranges::any_of(program.graph().values, [](const Value &value) {
+    return value.op == Op::Load || value.op == Op::Store || value.flags.signedStep ||
+           value.flags.unsignedStep;
+  });
+}
+
+std::vector<bool> sourcesOf(const Program &program, std::vector<ValueId> roots,
+                            bool (*follows)(const Value &)) {
+  std::vector<bool> marked(program.graph().values.size());
+  while (!roots.empty()) {
+    const ValueId id = roots.back();
+    roots.pop_back();
+    if (const Value &value = program.value(id); !marked[id] && follows(value))
+      roots.insert(roots.end(), value.operands.begin(), value.operands.end());
+    marked[id] = true;
+  }
+  return marked;
+}
+
+namespace {
+
+using Need = Slice::Need;
+
+class Slicer {
+public:
+  Slicer(const Program &program, std::uint32_t begin, std::uint32_t end, bool throughMemory)
+      : program(program), begin(begin), end(end), throughMemory(throughMemory) {}
+
+  Slice run(std::span<const ValueId> wanted) {
+    require(wanted, Need::Number);
+    for (const BlockId block : program.order().subspan(begin, end - begin)) {
+      const BasicBlock &code = program.block(block);
+      if (code.terminator == Terminator::Branch || code.terminator == Terminator::Switch)
+        require({&code.condition, 1}, Need::Number);
+      for (const ValueId id : code.instructions)
+        addInstruction(id);
     }
-  };
-  for (const BlockId block : program.order().subspan(begin, end - begin)) {
-    const BasicBlock &code = program.block(block);
-    if (code.terminator == Terminator::Branch || code.terminator == Terminator::Switch)
-      require(code.condition, Need::Number);
-    for (const ValueId id : code.instructions) {
-      const Value &value = program.value(id);
-      const std::span<const ValueId> operands = value.operands;
-      if (value.op == Op::Assume || value.op == Op::Use || value.op == Op::Load || value.op == Op::Store)
-        for (const ValueId operand : value.op == Op::Store ? operands.first(2) : operands)
-          require(operand, value.op == Op::Assume ? Need::Number : Need::Poison);
-      if (value.op == Op::Store)
-        stores.push_back(id);
-      if (!isDivision(value.op))
-        continue;
-      require(operands[1], Need::Number);
+    while (!work.empty()) {
+      const ValueId id = work.back();
+      work.pop_back();
+      addOperands(program.value(id), slice.needs[id]);
+    }
+    return std::move(slice);
+  }
+
+private:
+  void require(std::span<const ValueId> values, Need need) {
+    for (const ValueId id : values)
+      if (Need &known = slice.needs[id]; known < need) {
+        known = need;
+        work.push_back(id);
+      }
+  }
+
+  void readMemory() {
+    if (!std::exchange(slice.readsMemory, true))
+      for (const BlockId block : program.order().subspan(begin, end - begin))
+        for (const ValueId id : program.block(block).instructions)
+          if (const Value &value = program.value(id);
+              value.op == Op::Store ||
+              (value.op == Op::Call && kindOfCall(program, value) != CallSite::Kind::External))
+            require(value.operands, Need::Number);
+  }
+
+  /// What decides whether the instruction is undefined.
+  void addInstruction(ValueId id) {
+    const Value &value = program.value(id);
+    const std::span<const ValueId> operands = value.operands;
+    if (value.op == Op::Assume || value.op == Op::Use)
+      require(operands, value.op == Op::Assume ? Need::Number : Need::Poison);
+    if (value.op == Op::Load || value.op == Op::Store ||
+        (value.op == Op::Promise && throughMemory && !operands.empty())) {
+      // Nothing is known of the size of what an argument points to, so there any offset will do.
+      const Value &base = program.value(operands[0]);
+      const bool unlimited = base.op == Op::Argument && base.constant == 0 && !base.flags.global;
+      require(operands.first(value.op == Op::Store ? 2 : operands.size()),
+              throughMemory && !unlimited ? Need::Number : Need::Poison);
+    }
+    if (value.op == Op::Call && throughMemory) {
+      const CallSite::Kind kind = kindOfCall(program, value);
+      if (kind != CallSite::Kind::External)
+        require(operands, Need::Number);
+      else if (value.site != none && program.graph().callSites[value.site].indirect)
+        require(operands.last(1), Need::Number);
+      if (kind == CallSite::Kind::Body)
+        readMemory();
+    }
+    if (isDivision(value.op)) {
       const Value &divisor = program.value(operands[1]);
-      if ((value.op == Op::SDiv || value.op == Op::SRem) &&
-          (divisor.op != Op::Constant || divisor.constant == -1))
-        require(operands[0], Need::Number);
+      const bool mayOverflow = (value.op == Op::SDiv || value.op == Op::SRem) &&
+                               (divisor.op != Op::Constant || divisor.constant == -1);
+      require(operands.subspan(mayOverflow ? 0 : 1), Need::Number);
     }
   }
-  while (!work.empty()) {
-    const Value &value = program.value(work.back());
-    const Need need = slice.needs[work.back()];
-    work.pop_back();
+
+  void addOperands(const Value &value, Need need) {
     if (value.block == none || program.position(value.block) < begin ||
-        program.position(value.block) >= end || (value.op == Op::Load && !throughMemory) ||
+        program.position(value.block) >= end || (!isComputed(value) && !throughMemory) ||
         (value.op == Op::Freeze && need == Need::Poison))
-      continue;
-    if (value.op == Op::Load && !std::exchange(slice.readsMemory, true))
-      for (const ValueId store : stores)
-        require(store, Need::Number);
-    for (const ValueId operand : value.operands)
-      require(operand, value.op == Op::Load || makesPoison(value) ? Need::Number : need);
+      return;
+    if (value.op == Op::Load)
+      readMemory();
+    if (value.op == Op::Call && (value.site == none || !program.graph().callSites[value.site].repeats))
+      return;
+    require(value.operands, !isComputed(value) || makesPoison(value) ? Need::Number : need);
     if (value.op == Op::Select)
-      require(value.operands[0], Need::Number);
+      require({value.operands.data(), 1}, Need::Number);
   }
-  return slice;
+
+  const Program &program;
+  const std::uint32_t begin, end;
+  const bool throughMemory;
+  Slice slice;
+  std::vector<ValueId> work;
+};
+
+} // namespace
+
+Slice Slice::ofControl(const Program &program) {
+  return Slicer(program, 0, static_cast<std::uint32_t>(program.order().size()), false).run({});
+}
+
+Slice Slice::throughMemory(const Program &program, std::uint32_t begin, std::uint32_t end,
+                           std::span<const ValueId> wanted) {
+  return Slicer(program, begin, end, true).run(wanted);
 }
 
 } // namespace polydom

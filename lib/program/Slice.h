@@ -11,9 +11,12 @@ struct Slice {
   /// How much of a value matters: nothing, only whether it is poison, or its number too.
   enum class Need : std::uint8_t { Nothing, Poison, Number };
 
-  /// The slice of the blocks from position `begin` up to `end`. With `throughMemory`, what a load needs is
-  /// needed of its address and of all stores.
-  static Slice of(const Program &program, std::uint32_t begin, std::uint32_t end, bool throughMemory);
+  /// As the model sees the whole program: loads, calls and floats are where values begin.
+  static Slice ofControl(const Program &program);
+  /// As the interpreter sees the blocks from position `begin` up to `end`, and the values `wanted`. Addresses
+  /// matter, and what a load needs is needed of all stores.
+  static Slice throughMemory(const Program &program, std::uint32_t begin, std::uint32_t end,
+                             std::span<const ValueId> wanted = {});
 
   Need need(ValueId id) const {
     const auto found = needs.find(id);
@@ -26,6 +29,26 @@ struct Slice {
 
 /// Whether the operation can give poison although no operand is poison.
 bool makesPoison(const Value &value);
+
+/// Whether the model computes the value from its operands. It does not look into loads, calls and floats.
+inline bool isComputed(const Value &value) {
+  return value.op != Op::Load && value.op != Op::Call && value.op != Op::Float;
+}
+
+/// Marks the roots, and the operands of each marked value that `follows` accepts.
+std::vector<bool> sourcesOf(const Program &program, std::vector<ValueId> roots,
+                            bool (*follows)(const Value &) = isComputed);
+
+/// Whether LLVM's rules for addresses can make anything in the program undefined.
+bool accessesMemory(const Program &program);
+
+/// Whether an argument is a parameter whatever the program does with it.
+inline bool isPlainInteger(const Value &value) { return !value.flags.pointer && !value.flags.floating; }
+
+/// What the interpreter does for a Call.
+inline CallSite::Kind kindOfCall(const Program &program, const Value &call) {
+  return call.site == none ? CallSite::Kind::External : program.graph().callSites[call.site].kind;
+}
 
 inline bool isDivision(Op op) { return op >= Op::SDiv && op <= Op::URem; }
 

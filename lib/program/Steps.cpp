@@ -1,4 +1,7 @@
+// The members of Machine that compute, and that make choices.
 #include "program/Machine.h"
+
+#include "program/Floats.h"
 
 #include <algorithm>
 
@@ -15,6 +18,7 @@ constexpr long maxUnboundedBits = 1 << 16;
 template <class N>
 [[gnu::always_inline]] inline bool Machine::compute(const Step &step, const N &a, const N &b) {
   Cell &result = cells[step.result];
+  result.origin = {};
   const ValueId left = cells[step.operands[0]].poison, right = cells[step.operands[1]].poison;
   if ((left & right) != none) [[unlikely]] {
     if (isDivision(step.op) && (right != none || b == 0))
@@ -25,7 +29,7 @@ template <class N>
   arithmetic::Answer<N> answer = arithmetic::evaluate<N>(step, a, b);
   if (answer.undefined) [[unlikely]]
     return fail(step.id, answer.undefined);
-  if (answer.wrapped && execution.wrapped == none) [[unlikely]] {
+  if (answer.wrapped && execution.wrapped == none && own && !step.flags.expanded) [[unlikely]] {
     if (execution.anyWrapped == none)
       execution.anyWrapped = step.id;
     if (decisive.need(step.id) == Slice::Need::Number)
@@ -40,28 +44,34 @@ template <class N>
 }
 
 bool Machine::runSteps(std::span<const Step> steps) {
-  for (const Step &step : steps)
-    if (!(step.quick ? compute<Int128>(step, cells[step.operands[0]].number, cells[step.operands[1]].number)
-                     : runSlowly(step)))
+  for (const Step &step : steps) {
+    const Cell &a = cells[step.operands[0]], &b = cells[step.operands[1]];
+    if (!(step.quick && a.origin.isPlain() && b.origin.isPlain() ? compute<Int128>(step, a.number, b.number)
+                                                                 : runSlowly(step)))
       return false;
+  }
   return true;
 }
 
 bool Machine::runSlowly(const Step &step) {
   const Cell &first = cells[step.operands[0]];
-  observations += step.flags.observable;
   switch (step.op) {
   case Op::Select:
     if (first.poison != none)
       cells[step.result].poison = first.poison;
     else
       copy(step.result, step.operands[first.number != 0 ? 1 : 2]);
+    if (first.origin.isGuess())
+      cells[step.result].origin = first.origin;
     return true;
   case Op::Freeze:
-    first.poison == none ? copy(step.result, step.operands[0]) : choose(Choice::Kind::Freeze, step);
+    first.poison == none ? copy(step.result, step.operands[0])
+                         : choose(Choice::Kind::Freeze, step.id, step.id);
+    if (first.origin.isGuess())
+      cells[step.result].origin = first.origin;
     return true;
   case Op::Undef:
-    choose(Choice::Kind::Undef, step);
+    choose(Choice::Kind::Undef, step.id, step.result);
     return true;
   case Op::Opaque:
   case Op::Use:
@@ -72,110 +82,186 @@ bool Machine::runSlowly(const Step &step) {
         return step.op == Op::Opaque || fail(poison, "poison is passed as noundef");
       }
     if (step.op == Op::Opaque)
-      choose(Choice::Kind::Opaque, step);
+      choose(Choice::Kind::Opaque, step.id, step.id);
     return true;
   case Op::Call:
-    if (step.flags.writes)
-      memory.forget();
-    if (step.bits != unbounded)
-      choose(Choice::Kind::Call, step);
-    return true;
+    return call(step);
   case Op::Assume:
     if (first.poison != none)
       return fail(first.poison, "poison is assumed");
+    restOn(first.origin);
     return first.number != 0 || fail(step.id, "an assumption is false");
   case Op::Load:
   case Op::Store:
+    shared.observations += step.flags.observable;
     return access(step);
+  case Op::Float:
+    computeFloat(step);
+    return true;
+  case Op::Promise:
+    if (!keepsPromise(step))
+      restOn(guessAt(step.id));
+    return true;
   default:
-    break;
+    return computeOnOrigins(step);
   }
-  const Integer a = get(step.operands[0]), b = get(step.operands[1]);
-  const bool shifts = step.op == Op::Shl || step.op == Op::AShr;
-  if (step.bits == unbounded && first.poison == none && cells[step.operands[1]].poison == none &&
-      (mpz_sizeinbase(a.get_mpz_t(), 2) > maxUnboundedBits || (shifts && b > maxUnboundedBits)))
-    return end(Outcome::TooLong);
-  return compute(step, a, b);
 }
 
-bool Machine::access(const Step &step) {
-  const auto [base, offset, stored] = step.operands;
-  for (const Slot part : {base, offset})
-    if (cells[part].poison != none)
-      return fail(cells[part].poison, "poison is dereferenced");
-  if (!code.loadsIntegers || (step.op == Op::Load && step.bits == unbounded))
-    return true;
-  const Value &value = program.value(step.id);
-  const std::uint64_t size = value.constant.get_ui();
-  const std::uint64_t address =
-      arithmetic::asCount(arithmetic::asUnsigned(Int128(cells[base].number) + cells[offset].number,
-                                                 Code::isWide(step.operandBits) ? 64 : step.operandBits));
-  if (step.op == Op::Load) {
-    load(step, address, size);
-  } else if (value.operands.size() < 3 || cells[stored].poison != none) {
-    for (std::uint64_t i = 0; i < size; ++i)
-      memory.write(address + i, value.operands.size() < 3 ? Bytes::open : Bytes::poison);
+/// Arithmetic that is wide, or has an address or a guess among its operands.
+bool Machine::computeOnOrigins(const Step &step) {
+  const Cell &first = cells[step.operands[0]], &second = cells[step.operands[1]];
+  const bool hasPoison = first.poison != none || second.poison != none;
+  const Origin origin = hasPoison ? Origin() : originOfResult(step);
+  if (origin.isGuess() && isDivision(step.op) && (!second.origin.isPlain() || second.number == -1))
+    restOn(origin);
+  if (step.quick) {
+    if (!compute<Int128>(step, first.number, second.number))
+      return false;
   } else {
-    Integer rest = arithmetic::asUnsigned(get(stored), code.widths[stored]);
-    for (std::uint64_t i = 0; i < size; ++i, rest >>= 8)
-      memory.write(address + i, static_cast<Bytes::Byte>(rest.get_ui() & 255));
+    const Integer a = get(step.operands[0]), b = get(step.operands[1]);
+    const bool shifts = step.op == Op::Shl || step.op == Op::AShr;
+    if (step.bits == unbounded && !hasPoison &&
+        (mpz_sizeinbase(a.get_mpz_t(), 2) > maxUnboundedBits || (shifts && b > maxUnboundedBits)))
+      return end(Outcome::TooLong);
+    if (!compute(step, a, b))
+      return false;
   }
+  cells[step.result].origin = origin;
+  if (origin.isGuess())
+    cells[step.result].poison = none;
   return true;
 }
 
-/// Others may write what a volatile or atomic load reads, so all its bytes are open.
-void Machine::load(const Step &step, std::uint64_t address, std::uint64_t size) {
-  std::optional<Integer> answer;
-  Integer number;
-  bool poison = false;
-  for (std::uint64_t i = size; i-- > 0;) {
-    Bytes::Byte byte = step.flags.observable ? Bytes::open : memory.read(address + i);
-    if (byte == Bytes::open) {
-      if (!answer)
-        answer = arithmetic::asUnsigned(placeAddress(step.id, ask(Choice::Kind::Memory, step.id)), step.bits);
-      byte = static_cast<Bytes::Byte>(Integer(*answer >> (8 * i)).get_ui() & 255);
-      memory.write(address + i, byte);
-    }
-    poison |= byte == Bytes::poison;
-    number <<= 8;
-    number += byte & 255;
-  }
-  setWithin(step.id, number);
-  if (answer)
-    record(Choice::Kind::Memory, step.id, get(step.id));
-  if (poison)
-    cells[step.id].poison = step.id;
+/// An address plus a number is an address in the same object. Anything else that is computed from an address
+/// is a guess, unless it comes out the same wherever the objects lie, or their addresses are given.
+Origin Machine::originOfResult(const Step &step) {
+  const Origin a = cells[step.operands[0]].origin, b = cells[step.operands[1]].origin;
+  if (a.isGuess() || b.isGuess() || (a.isPlain() && b.isPlain()))
+    return b.isGuess() ? b : a;
+  const auto isGiven = [&](Origin origin) { return memory[origin].address == Object::Address::Given; };
+  const bool given = isGiven(a) && isGiven(b);
+  if ((step.op == Op::Add || (step.op == Op::And && given)) && a.isPlain() != b.isPlain())
+    return a.isPlain() ? b : a;
+  if (step.op == Op::Sub && (b.isPlain() || a == b))
+    return b.isPlain() ? a : Origin();
+  return given || (step.op == Op::Compare && comparesAlike(step)) ? Origin() : guessAt(step.id);
+}
+
+/// Two addresses in one object have the order of their offsets. Addresses within different objects differ,
+/// but the end of one may be the start of the next, and constants may share their bytes.
+bool Machine::comparesAlike(const Step &step) {
+  const Cell &a = cells[step.operands[0]], &b = cells[step.operands[1]];
+  const auto liesWithin = [&](const Cell &pointer, const Cell &other) {
+    const Object &object = memory[pointer.origin];
+    if (object.address != Object::Address::Hidden)
+      return true;
+    const std::uint64_t offset = addressOf(pointer.number, step.operandBits) - object.start;
+    const bool mayEnd = other.number == 0 || other.origin == pointer.origin;
+    return !object.unmodelled && object.alive && offset < object.size.value_or(1) + (mayEnd ? 1 : 0);
+  };
+  const bool equality = step.predicate == Predicate::Eq || step.predicate == Predicate::Ne;
+  if (a.origin == b.origin)
+    return equality || (step.predicate >= Predicate::Ult && liesWithin(a, b) && liesWithin(b, a));
+  const auto isConstant = [&](const Cell &cell) {
+    return memory[cell.origin].global && memory[cell.origin].readOnly;
+  };
+  return equality && a.number != b.number && liesWithin(a, b) && liesWithin(b, a) &&
+         !(isConstant(a) && isConstant(b));
+}
+
+void Machine::computeFloat(const Step &step) {
+  const auto [a, b, c] = step.operands;
+  const arithmetic::FloatAnswer answer = arithmetic::evaluateFloat(
+      program.value(step.id), step.operandBits, {cells[a].number, cells[b].number, cells[c].number});
+  Cell result{answer.number, answer.poison ? step.id : none, answer.settled ? Origin() : guessAt(step.id)};
+  for (const Slot operand : step.operands)
+    if (const Origin origin = originOfNumber(operand); origin.isGuess())
+      result = {answer.number, none, origin};
+  for (const Slot operand : step.operands)
+    if (cells[operand].poison != none)
+      result.poison = cells[operand].poison;
+  cells[step.result] = result;
 }
 
 Integer Machine::ask(Choice::Kind kind, ValueId id) {
-  if (options->choose)
-    return options->choose({kind, id, block}, Instance(*this));
-  if (id == none || !program.value(id).range)
-    return 0;
-  return program.value(id).range->nearest(0);
+  const Machine &outermost = shared.outermost;
+  const Value *value = id == none ? nullptr : &program.value(id);
+  Integer number;
+  // What a callee reads may well be what it returns, if it has the type.
+  const auto isLike = [&](const Value &call) {
+    return value != nullptr && call.bits == value->bits && call.flags.pointer == value->flags.pointer &&
+           call.flags.floating == value->flags.floating;
+  };
+  if (shared.options->choose && (own || isLike(outermost.program.value(shared.call))))
+    number = shared.options->choose({kind, own ? id : shared.call, outermost.block}, Instance(outermost));
+  const bool answered = own && shared.options->choose;
+  return !answered && value != nullptr && value->range ? value->range->nearest(number) : number;
 }
 
 /// A loop that a choice can steer has not repeated itself, whatever its state.
 void Machine::record(Choice::Kind kind, ValueId id, const Integer &number) {
-  if (execution.choiceCount++ < options->maxChoices)
-    execution.choices.push_back({kind, id, block, number});
+  if (execution.choiceCount++ < shared.options->maxChoices)
+    execution.choices.push_back({kind, own ? id : shared.call, shared.outermost.block, number});
+  // It is no way out of a loop that an exception could be thrown.
+  if (id == none && program.block(block).chooser == Chooser::Escaping)
+    return;
   const Slice::Need enough =
       id != none && program.value(id).range ? Slice::Need::Poison : Slice::Need::Number;
   for (Frame &frame : std::span(frames).first(depth))
     frame.saved = frame.saved && id != none && watchOf(frame.loop).slice.need(id) < enough;
 }
 
-void Machine::choose(Choice::Kind kind, const Step &step) {
-  const Integer number = placeAddress(step.id, ask(kind, step.id));
-  step.result == step.id ? setWithin(step.id, number) : set(step.result, number);
-  record(kind, step.id, get(step.result));
+void Machine::choose(Choice::Kind kind, ValueId id, Slot slot) {
+  const Value &value = program.value(id);
+  setInput(id, slot, ask(kind, id));
+  // A pointer that was never set points to nothing.
+  if (value.flags.unmodelled ||
+      (value.flags.pointer && (kind == Choice::Kind::Undef || kind == Choice::Kind::Freeze)))
+    cells[slot] = {.number = cells[slot].number, .origin = guessAt(id)};
+  record(kind, id, get(slot));
 }
 
-Integer Machine::placeAddress(ValueId id, const Integer &number) {
+void Machine::setInput(ValueId id, Slot slot, const Integer &number) {
   const Value &value = program.value(id);
-  if (!value.flags.pointer || number != 0 || decisive.need(id) == Slice::Need::Number)
-    return number;
-  return Integer(++addresses) << (Code::isWide(value.bits) ? 40 : value.bits * 5 / 8);
+  set(slot, number);
+  if (value.flags.pointer) {
+    const bool isOwn = value.flags.noAlias && value.op != Op::Load;
+    Object object{.address = Object::Address::Given,
+                  .start = addressOf(cells[slot].number, value.bits),
+                  .readOnly = value.flags.readOnly,
+                  .exclusive = isOwn,
+                  .escaped = !isOwn};
+    if (value.op == Op::Argument && value.constant != 0)
+      object.size = value.constant.get_ui();
+    if (object.start != 0 ? isOwn && value.op == Op::Call : decisive.need(id) != Slice::Need::Number)
+      object.address = isOwn && value.op == Op::Call ? Object::Address::Hidden : Object::Address::Placed;
+    point(slot, object.address == Object::Address::Given ? memory.given(value, object.start, object)
+                                                         : memory.add(object, value.bits));
+  }
+  if (value.op == Op::Argument && value.flags.unmodelled)
+    cells[slot].origin = guessAt(id);
+  if (slot == id)
+    checkRange(id);
+}
+
+Origin Machine::originOfNumber(Slot slot) {
+  const Origin origin = cells[slot].origin;
+  return origin.isAddress() && memory[origin].address != Object::Address::Given ? guessAt(slot) : origin;
+}
+
+void Machine::restOn(Origin origin, bool branches) {
+  if (origin.isGuess()) [[unlikely]]
+    report({origin.source(), block, branches});
+}
+
+/// In a callee, even a branch may decide whether the call returns.
+void Machine::report(Guess guess) {
+  if (!own)
+    guess = {shared.call, shared.outermost.block};
+  if (!execution.guess)
+    execution.guess = guess;
+  if (shared.options->guess)
+    shared.options->guess(guess);
 }
 
 Integer Machine::get(Slot slot) const {
@@ -191,9 +277,8 @@ void Machine::set(Slot slot, const Integer &number) {
     wide[slot] = arithmetic::wrap(number, bits);
 }
 
-void Machine::setWithin(ValueId id, const Integer &number) {
-  set(id, number);
-  if (const std::optional<Range> &range = program.value(id).range)
+void Machine::checkRange(ValueId id) {
+  if (const std::optional<Range> &range = program.value(id).range; range && !cells[id].origin.isGuess())
     if (const Integer kept = get(id); range->nearest(kept) != kept)
       cells[id].poison = id;
 }

@@ -7,7 +7,7 @@ namespace polydom {
 bool hasResult(const Value &value) {
   if (value.op == Op::Load || value.op == Op::Call)
     return value.bits != unbounded;
-  return value.op != Op::Store && value.op != Op::Assume && value.op != Op::Use;
+  return value.op != Op::Store && value.op != Op::Assume && value.op != Op::Use && value.op != Op::Promise;
 }
 
 namespace {
@@ -135,8 +135,16 @@ private:
     case Op::Undef:
     case Op::Poison:
     case Op::Counter:
-    case Op::Call:
       return expect(count == 0, "takes no operands");
+    case Op::Call:
+      return checkCall(value);
+    case Op::Float:
+      return expect(count >= 1 && count <= 3 && bits(0) != unbounded && bits(0) <= 64 &&
+                        value.bits != unbounded && value.bits <= 64,
+                    "needs one to three operands and a result, of at most 64 bits");
+    case Op::Promise:
+      return expect((count == 0 || count == 2 || count == 3) && value.alignment != 0,
+                    "needs no operand, or a base, an offset and an alignment");
     case Op::ByteSwap:
       return expect(count == 1 && uniform(0) && value.bits % 8 == 0, "needs one operand of whole bytes");
     case Op::Trunc:
@@ -155,8 +163,9 @@ private:
                     "needs an operand of its own width for each incoming block");
     case Op::Load:
     case Op::Store:
-      return expect((count == 2 || (count == 3 && value.op == Op::Store)) && value.constant >= 0,
-                    "needs a base, an offset and a size");
+      return expect((count == 2 || (count == 3 && value.op == Op::Store)) && value.constant >= 0 &&
+                        value.alignment != 0,
+                    "needs a base, an offset, a size and an alignment");
     case Op::Assume:
       return expect(count == 1 && bits(0) == 1, "needs one i1 operand");
     case Op::Opaque:
@@ -167,6 +176,19 @@ private:
         return expect(count == 2 && uniform(0), "needs two operands of its own width");
       return expect(count == 1 && uniform(0), "needs one operand of its own width");
     }
+  }
+
+  Fault checkCall(const Value &call) const {
+    using Kind = CallSite::Kind;
+    if (call.site == none)
+      return call.operands.empty() ? nullptr : "takes no operands without a call site";
+    if (call.site >= graph.callSites.size())
+      return "names a call site that does not exist";
+    const CallSite &site = graph.callSites[call.site];
+    const bool transfers = site.kind == Kind::Fill || site.kind == Kind::Copy || site.kind == Kind::Move;
+    const bool takesOne = site.indirect || site.kind == Kind::Free || site.kind == Kind::Guard ||
+                          site.kind == Kind::BeginLifetime || site.kind == Kind::EndLifetime;
+    return call.operands.size() >= (transfers ? 3U : takesOne ? 1U : 0U) ? nullptr : "has too few operands";
   }
 
   Fault checkPhi(ValueId id) {
@@ -201,9 +223,13 @@ private:
     case Terminator::Jump:
       return count == 1 ? nullptr : "a jump needs one successor";
     case Terminator::Choice:
+      if (block.chooser >= Chooser::Caught && count != 2)
+        return "a call that may throw needs two successors";
       return count > 0 ? nullptr : "a choice needs a successor";
     case Terminator::Return:
     case Terminator::Unreachable:
+      if (block.returned != none && (block.returned >= graph.values.size() || !available(block.returned, id)))
+        return "its result does not exist, or does not dominate it";
       return count == 0 ? nullptr : "it leaves the program, but has successors";
     case Terminator::Branch:
     case Terminator::Switch:

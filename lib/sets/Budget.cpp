@@ -35,6 +35,13 @@ void Budget::check() {
   nextCheck = std::min(allowed + 1, used + workBetweenClockReadings);
 }
 
+void Budget::refund(std::chrono::nanoseconds time) {
+  if (outer != nullptr)
+    outer->refund(time);
+  else if (end)
+    *end += time;
+}
+
 Budget::Clock::time_point Budget::deadline() {
   Budget *outermost = this;
   while (outermost->outer != nullptr)

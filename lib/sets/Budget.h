@@ -48,6 +48,8 @@ public:
   }
   std::uint64_t spent() const { return used; }
   const Context &context() const { return owner; }
+  /// Gives back time that was not spent on the question itself.
+  void refund(std::chrono::nanoseconds time);
 
 private:
   friend class IslQuestion;

@@ -127,6 +127,7 @@ public:
   void expect(std::vector<Disjunction> premises, Disjunction cover, bool expected = true) const {
     if (expected && std::ranges::any_of(premises, &Disjunction::empty))
       return;
+    const auto start = std::chrono::steady_clock::now();
     std::set<Var> columns = columnsOf(cover);
     for (const Disjunction &premise : premises)
       columns.merge(columnsOf(premise));
@@ -139,6 +140,7 @@ public:
 
     const Inclusion inclusion{std::move(premises), std::move(cover)};
     const std::optional<bool> holds = refereeAnswer(inclusion);
+    table.budget().refund(std::chrono::steady_clock::now() - start);
     ++(holds ? audited : unaudited);
     if (holds == !expected)
       throw std::logic_error(

@@ -1,5 +1,6 @@
 #include "polydom/simplify/Simplify.h"
 
+#include "simplify/Audit.h"
 #include "simplify/Convert.h"
 #include "simplify/Minimize.h"
 
@@ -143,8 +144,12 @@ Set simplifyWithin(const Set &set, const Set *context) {
     if (context != nullptr && (context->dimensions() == 0 ? !disjuncts.usesParameters()
                                                           : context->dimensions() != set.dimensions()))
       context = nullptr;
-    return context == nullptr && disjuncts.isHalfSpace() ? set
-                                                         : Simplifier(budget, set, disjuncts, context).run();
+    if (context == nullptr && disjuncts.isHalfSpace())
+      return set;
+    Set result = Simplifier(budget, set, disjuncts, context).run();
+    if (budget.context().limits().audit)
+      auditSimplified(set, context, result);
+    return result;
   } catch (const Abandoned &) {
     return set;
   }

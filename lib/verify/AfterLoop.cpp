@@ -1,9 +1,12 @@
 #include "polydom/verify/AfterLoop.h"
 
+#include "domains/Parameters.h"
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
 #include "verify/Gap.h"
-#include "verify/Instances.h"
+#include "verify/LoopMonitor.h"
+#include "verify/Stuck.h"
+#include "verify/witness/WitnessSearch.h"
 
 namespace polydom {
 
@@ -16,33 +19,48 @@ using verification::less;
 
 namespace {
 
-/// The entries into a loop that no assumption excuses, or more.
-struct Suspects {
+/// The entries into a loop that may not leave it, by the reason.
+struct Gap {
   LoopId loop = none;
-  Union entries;
-  /// Given that such an entry happens, it is not left, over the integers or on the machine.
-  bool stays = false;
-  bool happens = false; ///< Each of them happens, in an execution that is not excused.
+  Union staying;   ///< No iteration takes an exit, over the integers.
+  Union endless;   ///< None does on the machine, where that differs.
+  Union overflows; ///< A variable that steers the loop overflows first.
+  Union whole;     ///< All three.
+  std::vector<ValueId> overflowing{};
+  /// Given that such an entry happens, it really is not left.
+  bool certain = false;
 };
 
-struct LoopRows {
+/// What the assumptions make of a gap.
+struct Closure {
+  Union rest{}; ///< The entries that they do not excuse.
+  Assumptions needs{};
+  std::vector<ValueId> causes{};
+};
+
+struct Examined {
   LoopCheck check;
-  Union expected, projected, gap;
-  Suspects suspects;
+  Gap gap;
+  Union expected{}, projected{};
+  Union open{}, stuck{}; ///< The entries for which a witness is wanted.
+};
+
+struct Effort {
+  /// Otherwise any loop may be endless wherever something wraps.
+  bool followsWraps = true;
+  bool addresses = false; ///< As in domains::Settings.
 };
 
 class Checker {
 public:
-  /// Without `followWraps`, any loop may be endless wherever something wraps.
-  Checker(const Program &program, const DomainOptions &options, Assumptions assumed, bool followWraps)
-      : program(program), assumed(assumed), space(program, options.context), table(space.table),
-        integers(space, {.region = options.region, .exact = options.exact}) {
+  Checker(const Program &program, const DomainOptions &options, Assumptions assumed, Effort effort)
+      : program(program), options(options), assumed(assumed), space(program, options.context),
+        table(space.table), integers(space, settings(options.exact, effort)) {
     const Union known = readKnown(integers, options.known);
     integers.run(known);
-    const bool wraps =
-        std::ranges::any_of(integers.events(), [](const Event &e) { return e.reason == Reason::Wraps; });
-    if (wraps && followWraps) {
-      wrapping.emplace(space, domains::Settings{.region = options.region, .exact = true}).run(known);
+    const bool wraps = std::ranges::count(integers.events(), Reason::Wraps, &Event::reason) > 0;
+    if (wraps && effort.followsWraps) {
+      wrapping.emplace(space, settings(/*exact=*/true, effort)).run(known);
     } else if (wraps) {
       for (const Event &event : integers.events())
         if (event.reason == Reason::Wraps)
@@ -52,7 +70,7 @@ public:
   }
 
   LoopChecks run() {
-    std::vector<LoopRows> loops;
+    std::vector<Examined> loops;
     for (const BlockId block : integers.scope().blocks())
       if (integers.scope().isHeader(block))
         loops.push_back(examine(program.loopOf(block)));
@@ -60,173 +78,194 @@ public:
   }
 
 private:
+  /// Forward progress is the assumption `finite`, so here an endless loop is never undefined.
+  domains::Settings settings(bool exact, Effort effort) const {
+    return {.region = options.region, .exact = exact, .addresses = effort.addresses, .progress = false};
+  }
   Analysis &machine() { return wrapping ? *wrapping : integers; }
 
-  LoopRows examine(LoopId loop) {
+  Union withoutEmpty(Union set) {
+    std::erase_if(set, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+    return set;
+  }
+
+  Gap gapOf(LoopId loop) {
+    const domains::LoopDomain &domain = integers.loop(loop);
+    Gap gap{loop, verification::withoutExit(integers, loop)};
+    // After a wrap, the loop may only seem to be entered.
+    if (wrapping && !gap.staying.empty())
+      if (const Union entered = wrapping->loop(loop).entry.allInstances();
+          !isSubset(table, gap.staying, entered))
+        gap.staying = withoutEmpty(rows::intersect(table, gap.staying, entered));
+    gap.endless = withoutEmpty(wrapping ? wrapping->unending(loop)
+                                        : rows::intersect(table, domain.entry.allInstances(), unmodelled));
+    gap.whole = joined(gap.staying, gap.endless);
+    verification::Overflows overflows = verification::findOverflows(machine(), loop);
+    gap.overflows = withoutEmpty(less(table, overflows.entries, gap.whole));
+    gap.whole = joined(std::move(gap.whole), gap.overflows);
+    gap.overflowing = std::move(overflows.causes);
+    gap.certain = domain.exact && machine().loop(loop).exact && unmodelled.empty() && overflows.exact;
+    return gap;
+  }
+
+  /// The part of the gap without undefined behaviour. That is looked for on the machine, since what only
+  /// seems to follow a wrap or an endless loop excuses nothing.
+  Closure withoutUndefined(const Gap &gap) {
+    Closure closure{.needs = {.nsw = true}, .causes = gap.overflowing};
+    closure.rest = joined(excuse(machine(), gap.loop, gap.staying, Reason::Undefined, closure.causes),
+                          wrapping || !unmodelled.empty() ? gap.endless : integers.unending(gap.loop));
+    return closure;
+  }
+
+  Union withoutWraps(LoopId loop, const Union &entries) {
+    std::vector<ValueId> causes;
+    return excuse(integers, loop, entries, Reason::Wraps, causes);
+  }
+
+  /// Tries the assumptions singly, `nsw` before `finite`, and then together. `finite` excuses all of the gap
+  /// but its overflows, which `nsw` excuses.
+  Closure close(const Gap &gap) {
+    Closure closure = assumed.nsw ? withoutUndefined(gap) : Closure{gap.whole};
+    if (isEmpty(table, closure.rest))
+      return closure;
+    if (assumed.finite && gap.overflows.empty())
+      return {.needs = {.finite = true}};
+    if (assumed.finite && assumed.nsw)
+      return {.needs = {.nsw = true, .finite = true}, .causes = closure.causes};
+    if (assumed.finite)
+      closure = {gap.overflows, {.finite = true}};
+    if (!assumed.nowrap)
+      return closure;
+    if (isEmpty(table, withoutWraps(gap.loop, gap.whole)))
+      return {.needs = {.nowrap = true}};
+    closure.needs.nowrap = true;
+    closure.rest = withoutWraps(gap.loop, closure.rest);
+    return closure;
+  }
+
+  /// This is where a loop is proved. Each entry that is not left lies in the gap, so it is enough that the
+  /// gap is empty or excused; but not for a stuck loop, of whose executions that would leave none.
+  Examined examine(LoopId loop) {
     const domains::LoopDomain &domain = integers.loop(loop);
     const BlockId after = integers.scope().joinAfterLoop(loop);
-    LoopRows made;
-    made.check.header = program.loop(loop).header;
-    made.check.after = after < domains::Scope::nextIteration ? after : none;
-
-    const Union staying = verification::withoutExit(integers, loop);
-    made.expected = (made.check.after != none ? integers.domain(after) : domain.entry).instances();
-    made.projected = less(table, made.expected, staying);
-    if (!isSubset(table, staying, made.expected))
-      made.expected = joined(std::move(made.expected), staying);
-    Union endless =
-        wrapping ? wrapping->unending(loop) : rows::intersect(table, domain.entry.allInstances(), unmodelled);
-    std::erase_if(endless, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
-    made.suspects = {.loop = loop, .stays = domain.exact && machine().loop(loop).exact && unmodelled.empty()};
-    made.gap = joined(staying, endless);
-    const verification::Overflows overflowing = verification::findOverflows(machine(), loop);
-    made.suspects.stays &= overflowing.exact;
-    made.check.causes = overflowing.causes;
-    Union overflows = less(table, overflowing.entries, made.gap);
-    std::erase_if(overflows, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
-    made.gap = joined(std::move(made.gap), overflows);
-    if (made.gap.empty())
+    Examined made{
+        {.header = program.loop(loop).header, .after = after < domains::Scope::nextIteration ? after : none},
+        gapOf(loop)};
+    LoopCheck &check = made.check;
+    const Gap &gap = made.gap;
+    made.expected = (check.after != none ? integers.domain(after) : domain.entry).instances();
+    made.projected = less(table, made.expected, gap.staying);
+    if (!isSubset(table, gap.staying, made.expected))
+      made.expected = joined(std::move(made.expected), gap.staying);
+    if (gap.whole.empty()) {
+      check.verdict = Verdict::Proved;
       return made;
-    const bool known = made.suspects.stays;
-    made.check.exact = known && domain.entry.exact() && machine().loop(loop).entry.exact();
-    made.check.endsByWrapping =
-        wrapping && known && overflows.empty() && isEmpty(table, wrapping->loop(loop).infinite);
-    made.suspects.happens = made.check.exact;
-    if (isSubset(table, staying, domain.infinite)) {
-      judge(made, staying, endless, overflows);
-    } else {
-      made.check.verdict = Verdict::Unknown;
-      made.check.reason = "the gap and the exclusions disagree, which is a fault in polydom";
+    }
+
+    check.exact = gap.certain && domain.entry.exact() && machine().loop(loop).entry.exact();
+    check.endsByWrapping =
+        wrapping && gap.certain && gap.overflows.empty() && isEmpty(table, wrapping->loop(loop).infinite);
+    if (!isSubset(table, gap.staying, domain.infinite)) {
+      check.reason = "the gap and the exclusions disagree, which is a fault in polydom";
+      return made;
+    }
+    if (unmodelled.empty() && !integers.scope().cleansUp(check.header))
+      made.stuck = verification::stuckEntries(machine(), loop);
+    Closure closure = close(gap);
+    made.open = withoutEmpty(std::move(closure.rest));
+    if (made.open.empty() && made.stuck.empty()) {
+      check.verdict = Verdict::Proved;
+      check.needs = closure.needs;
+      if (closure.needs.nsw)
+        check.causes = std::move(closure.causes);
     }
     return made;
   }
 
-  /// Undefined behaviour is looked for on the machine. What only seems to follow an endless loop excuses
-  /// nothing.
-  Union defined(LoopRows &made, const Union &staying, const Union &endless) {
-    const LoopId loop = made.suspects.loop;
-    const Union rest = excuse(machine(), loop, staying, Reason::Undefined, made.check.causes);
-    if (!unmodelled.empty())
-      return joined(rest, program.loop(loop).mustEnd ? rows::intersect(table, staying, unmodelled) : endless);
-    if (program.loop(loop).mustEnd)
-      return rest;
-    return joined(rest, wrapping ? endless : integers.unending(loop));
-  }
-
-  void judge(LoopRows &made, const Union &staying, const Union &endless, const Union &overflows) {
-    LoopCheck &check = made.check;
-    const auto closes = [&](const Union &rest, Assumptions needs) {
-      const bool closed = isEmpty(table, rest);
-      if (closed)
-        check.needs = needs;
-      return closed;
-    };
-    std::vector<ValueId> wrapCauses;
-    const auto unwrapped = [&](const Union &set) {
-      return excuse(integers, made.suspects.loop, set, Reason::Wraps, wrapCauses);
-    };
-    Union rest = assumed.nsw ? defined(made, staying, endless) : made.gap;
-    if (assumed.nsw && closes(rest, {.nsw = true}))
+  /// A stuck loop is refuted by any execution that takes its back edge, whatever is assumed.
+  void refute(Examined &loop, Witness::Kind kind, const domains::ParameterList &list) {
+    LoopCheck &check = loop.check;
+    const bool stuck = kind == Witness::Kind::Stuck;
+    std::string doubt =
+        stuck ? "the loop is never left once it repeats, but no execution was found in which it does"
+        : !unmodelled.empty() ? "following the values that wrap takes too much work"
+        : !loop.gap.certain   ? "an exit depends on data, or on arithmetic that is not affine"
+                              : "";
+    const verification::Suspect suspect{.kind = kind,
+                                        .block = check.header,
+                                        .points = stuck ? loop.stuck : loop.open,
+                                        .iteration = outerCounters(check.header),
+                                        .doubt = std::move(doubt),
+                                        .isStretch = true};
+    question.excused = stuck ? Assumptions{} : assumed;
+    verification::Guide nothing;
+    verification::Search points(space, integers.scope(), list.parameters, {&suspect, 1}, nothing);
+    verification::LoopMonitor monitor(integers.scope(), loop.gap.loop, kind, loop.gap.overflowing,
+                                      options.known.has_value());
+    verification::Finding finding = search.find(points, monitor);
+    if (!finding.witness) {
+      check.reason = check.reason.empty() ? finding.reason : check.reason;
       return;
-    const std::vector<ValueId> causes = std::exchange(check.causes, {});
-    if (assumed.finite) {
-      // An overflow is no endless loop.
-      if (closes(overflows, {.finite = true}))
-        return;
-      if (assumed.nsw && closes({}, {.nsw = true, .finite = true})) {
-        check.causes = causes;
-        return;
-      }
-      rest = overflows;
     }
-    if (assumed.nowrap) {
-      if (closes(unwrapped(made.gap), {.nowrap = true}))
-        return;
-      rest = unwrapped(rest);
-      if (closes(rest, {.nsw = true, .nowrap = true})) {
-        check.causes = causes;
-        return;
+    check.verdict = Verdict::Refuted;
+    check.reason.clear();
+    check.endsByWrapping = !finding.witness->replayed && endsByWrapping(loop.gap.loop, *finding.point);
+    check.witness = std::move(finding.witness);
+  }
+
+  /// Whether the entry is one that the machine's loop leaves.
+  bool endsByWrapping(LoopId loop, const verification::Candidate &entry) {
+    return wrapping && !entry.point.holds(wrapping->loop(loop).infinite) &&
+           entry.point.holds(integers.loop(loop).infinite);
+  }
+
+  std::vector<rows::Var> outerCounters(BlockId header) {
+    std::vector<rows::Var> counters = integers.counters(header);
+    counters.pop_back();
+    return counters;
+  }
+
+  /// It names only the parameters that the gap depends on.
+  std::optional<LoopCheck::Example> exampleOf(const Examined &loop, const domains::ParameterList &list) {
+    const std::vector<rows::Var> counters = outerCounters(loop.check.header);
+    std::vector<rows::Var> used, vars;
+    for (const rows::Piece &piece : loop.gap.whole)
+      for (const rows::Bound &bound : piece.bounds())
+        table.collectFree(bound.form, used);
+    LoopCheck::Example example;
+    for (std::size_t index = 0; index < list.vars.size(); ++index)
+      if (std::ranges::count(used, list.vars[index]) > 0) {
+        vars.push_back(list.vars[index]);
+        example.parameters.push_back({list.names[index], list.parameters[index].value});
       }
-    }
-    const auto mayExcuse = [&](const Event &event) {
-      return !event.exact() &&
-             (event.reason == Reason::Wraps ? assumed.nowrap : assumed.nsw && machine().isUndefined(event));
-    };
-    made.suspects.happens &= std::ranges::none_of(machine().events(), mayExcuse) &&
-                             !(assumed.nowrap && std::ranges::any_of(integers.events(), mayExcuse));
-    made.suspects.entries = std::move(rest);
-    check.verdict = Verdict::Unknown;
-    check.reason = !unmodelled.empty()    ? "following the values that wrap takes too much work"
-                   : !made.suspects.stays ? "an exit depends on data, or on arithmetic that is not affine"
-                                          : "no execution was found that enters the loop in its gap";
+    const std::optional<std::vector<rows::Int>> point = smallestPoint(table, loop.gap.whole, vars, counters);
+    if (!point)
+      return std::nullopt;
+    for (std::size_t index = 0; index < point->size(); ++index)
+      (index < vars.size() ? example.parameters[index].number : example.iteration.emplace_back()) =
+          (*point)[index].toInteger();
+    return example;
   }
 
-  std::optional<Witness> findWitness(verification::InstanceSearch &search, const Suspects &suspects) {
-    using verification::Ruling;
-    bool left = false;
-    const auto watch = [&](const Instance &at, bool first) {
-      left = (left && !first) || !program.contains(suspects.loop, at.block());
-    };
-    const auto judge = [&](const verification::Sighting &seen, Witness &witness) {
-      const Execution &run = seen.execution;
-      const bool undefined = run.outcome == Outcome::Undefined;
-      if (undefined && assumed.nsw)
-        return seen.reached ? Ruling::Contradicts : Ruling::Misses;
-      if (run.loop == suspects.loop && !seen.reached) {
-        // Another entry into the loop came first, and it is the one that never ends.
-        const auto outer = std::span(run.counters).last(witness.iteration.size());
-        witness.iteration.assign(outer.begin(), outer.end());
-        std::erase_if(witness.parameters,
-                      [&](const Binding &b) { return program.value(b.value).op != Op::Argument; });
-      }
-      if (run.loop == suspects.loop || (undefined && seen.reached && !left))
-        return Ruling::Confirms;
-      if (!seen.reached || !suspects.stays)
-        return Ruling::Misses;
-      return left && run.wrapped == none ? Ruling::Contradicts : Ruling::Agrees;
-    };
-    return search.find({Witness::Kind::NeverEnds, program.loop(suspects.loop).header, suspects.entries,
-                        suspects.stays && suspects.happens, watch, judge});
-  }
-
-  /// Whether the witness is one that the machine's loop leaves.
-  bool endsByWrapping(LoopId loop, const Witness &witness) {
-    if (!wrapping || witness.replayed)
-      return false;
-    rows::Piece point;
-    const auto fix = [&](rows::Var var, const Integer &number) {
-      static_cast<void>(point.add(table.bound(table.variable(var), {rows::Int(number), rows::Int(number)})));
-    };
-    for (const Binding &binding : witness.parameters)
-      fix(space.symbols.of(binding.value), binding.number);
-    const std::vector<rows::Var> counters = integers.counters(witness.block);
-    for (std::size_t depth = 0; depth < witness.iteration.size(); ++depth)
-      fix(counters[depth], witness.iteration[depth]);
-    return isEmpty(table, rows::intersect(table, {point}, wrapping->loop(loop).infinite)) &&
-           !isEmpty(table, rows::intersect(table, {point}, integers.loop(loop).infinite));
-  }
-
-  LoopChecks write(std::vector<LoopRows> &loops) {
+  LoopChecks write(std::vector<Examined> &loops) {
     std::vector<const Union *> sets;
-    for (const LoopRows &loop : loops)
-      sets.insert(sets.end(), {&loop.gap, &loop.suspects.entries});
+    for (const Examined &loop : loops)
+      sets.insert(sets.end(), {&loop.gap.whole, &loop.open});
     const domains::ParameterList list = listParameters(integers, sets);
     rows::SetWriter writer(table, list.vars, list.names);
-    verification::InstanceSearch search(integers, list);
-    LoopChecks result{.parameters = list.parameters};
-    for (auto &[check, expected, projected, gap, suspects] : loops) {
-      std::vector<rows::Var> outer = integers.counters(check.header);
-      outer.pop_back();
-      check.expected = writer.write(expected, outer);
-      check.projected = writer.write(projected, outer);
-      check.gap = writer.write(gap, outer);
-      if (!suspects.entries.empty())
-        check.witness = findWitness(search, suspects);
-      if (check.witness) {
-        check.verdict = Verdict::Refuted;
-        check.reason.clear();
-        check.endsByWrapping = endsByWrapping(suspects.loop, *check.witness);
-      }
+    LoopChecks result{.verdict = Verdict::Proved, .parameters = list.parameters};
+    for (Examined &loop : loops) {
+      LoopCheck &check = loop.check;
+      const std::vector<rows::Var> outer = outerCounters(check.header);
+      check.expected = writer.write(loop.expected, outer);
+      check.projected = writer.write(loop.projected, outer);
+      check.gap = writer.write(loop.gap.whole, outer);
+      if (check.exact && !loop.gap.whole.empty())
+        check.example = exampleOf(loop, list);
+      if (!loop.stuck.empty())
+        refute(loop, Witness::Kind::Stuck, list);
+      if (!loop.open.empty() && !check.witness)
+        refute(loop, Witness::Kind::NeverEnds, list);
       if (check.verdict != Verdict::Proved && result.verdict != Verdict::Refuted)
         result.verdict = check.verdict;
       result.loops.push_back(std::move(check));
@@ -235,30 +274,59 @@ private:
   }
 
   const Program &program;
+  const DomainOptions &options;
   Assumptions assumed;
   domains::Workspace space;
   rows::Table &table;
   Analysis integers;
   std::optional<Analysis> wrapping; ///< With the machine's arithmetic, where that makes a difference.
   Union unmodelled;                 ///< Where it would, but is not followed.
+  verification::Question question{
+      .scope = integers.scope(), .context = space.budget.context(), .progress = false};
+  verification::WitnessSearch search{question};
 };
 
 Result<LoopChecks> attempt(const Program &program, const DomainOptions &options, Assumptions assumed,
-                           bool followWraps) {
+                           Effort effort) {
   return orError([&] {
     // A quarter of the work is kept back for the attempt without wraps.
     const Budget share(options.context,
-                       options.context.limits().work / 4 * (followWraps && !options.exact ? 3 : 4));
-    return Checker(program, options, assumed, followWraps).run();
+                       options.context.limits().work / 4 * (effort.followsWraps && !options.exact ? 3 : 4));
+    return Checker(program, options, assumed, effort).run();
   });
+}
+
+/// An access outside its object may be what excuses a gap. The rules for addresses only decide loops that are
+/// unknown without them, and leave their sets as they are.
+void tryAddresses(const Program &program, const DomainOptions &options, Assumptions assumed,
+                  LoopChecks &checks) {
+  const Result<LoopChecks> closer = attempt(program, options, assumed, {.addresses = true});
+  if (!closer)
+    return;
+  checks.verdict = Verdict::Proved;
+  for (std::size_t index = 0; index < checks.loops.size(); ++index) {
+    LoopCheck &loop = checks.loops[index];
+    if (const LoopCheck &other = closer->loops[index];
+        loop.verdict == Verdict::Unknown && other.verdict != Verdict::Unknown) {
+      std::tie(loop.verdict, loop.needs, loop.causes, loop.reason, loop.witness) =
+          std::tie(other.verdict, other.needs, other.causes, other.reason, other.witness);
+      loop.needs.nsw |= loop.verdict == Verdict::Proved;
+    }
+    if (loop.verdict != Verdict::Proved && checks.verdict != Verdict::Refuted)
+      checks.verdict = loop.verdict;
+  }
 }
 
 } // namespace
 
 Result<LoopChecks> checkLoops(const Program &program, const DomainOptions &options, Assumptions assumed) {
-  Result<LoopChecks> checks = attempt(program, options, assumed, true);
-  const bool retry = !checks && checks.error().kind == Error::Kind::Limit && !options.exact;
-  return retry ? attempt(program, options, assumed, false) : checks;
+  Result<LoopChecks> checks = attempt(program, options, assumed, {});
+  if (!checks && checks.error().kind == Error::Kind::Limit && !options.exact)
+    return attempt(program, options, assumed, {.followsWraps = false});
+  if (checks && assumed.nsw && accessesMemory(program) &&
+      std::ranges::count(checks->loops, Verdict::Unknown, &LoopCheck::verdict) > 0)
+    tryAddresses(program, options, assumed, *checks);
+  return checks;
 }
 
 } // namespace polydom

@@ -7,21 +7,9 @@
 namespace polydom {
 namespace {
 
-/// A witness may hold thousands of choices.
-constexpr std::size_t shownBindings = 12;
-
 std::string row(std::string label, const std::string &text) {
   label.resize(std::max<std::size_t>(label.size(), 12), ' ');
   return "  " + label + ' ' + text + '\n';
-}
-
-std::string listed(std::span<const Binding> bindings) {
-  std::string text;
-  for (const Binding &binding : bindings.first(std::min(bindings.size(), shownBindings)))
-    text += (text.empty() ? "" : ", ") + binding.name + " = " + binding.number.get_str();
-  return bindings.size() > shownBindings
-             ? text + ", and " + std::to_string(bindings.size() - shownBindings) + " more"
-             : text;
 }
 
 /// "n = -56 (200 unsigned)" for the narrow numbers that are more often meant so.
@@ -29,8 +17,10 @@ std::string argumentsText(const Program &program, const Witness &witness) {
   std::string text;
   for (const Binding &argument : witness.parameters) {
     const unsigned bits = program.value(argument.value).bits;
-    text += (text.empty() ? "i" : ", i") + (bits == unbounded ? "nt" : std::to_string(bits)) + ' ' +
-            listed({&argument, 1});
+    const std::string type = argument.floatBits != 0 ? (bits == 32 ? "float" : "double")
+                             : bits == unbounded     ? "int"
+                                                     : 'i' + std::to_string(bits);
+    text += (text.empty() ? "" : ", ") + type + ' ' + toString({&argument, 1});
     if (argument.number < 0 && bits != unbounded && bits <= 16)
       text += bits == 1 ? " (true)" : " (" + Integer(argument.number + (1 << bits)).get_str() + " unsigned)";
   }
@@ -48,7 +38,7 @@ std::string instanceText(const Program &program, const Witness &witness) {
              : text + " at " + block.location.file + ':' + std::to_string(block.location.line);
 }
 
-std::string setText(const Set &set) { return simplify(set).str(); }
+std::string setText(const Set &set) { return simplify(set).withoutNames().str(); }
 
 std::string refutationText(const Claim &claim, const Verification &result) {
   struct Wording {
@@ -65,12 +55,12 @@ std::string refutationText(const Claim &claim, const Verification &result) {
   std::string text = std::string("refuted: ") + wording.headline + '\n' +
                      row("arguments", argumentsText(claim.program, witness));
   if (!witness.choices.empty())
-    text += row("choices", listed(witness.choices));
+    text += row("choices", toString(witness.choices));
   std::vector<Binding> derived = result.values;
   std::erase_if(
       derived, [&](const Binding &binding) { return claim.program.value(binding.value).op == Op::Argument; });
   if (!derived.empty())
-    text += row("parameters", listed(derived));
+    text += row("parameters", toString(derived));
   if (result.earlierEntries > 0)
     text += row("when", "at entry " + std::to_string(result.earlierEntries + 1) + " into the region");
   text += row(wording.subject, instanceText(claim.program, witness)) + row("claimed", wording.claimed);

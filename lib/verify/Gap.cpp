@@ -104,8 +104,6 @@ Union excuse(Analysis &analysis, LoopId loop, Union entries, Reason reason, std:
       if (!entries.empty() && matches(event) &&
           steering == (event.cause != none && analysis.scope().decidesControl(event.cause)))
         take(event, analysis.withoutEventInside(loop, entries, event));
-  if (reason == Reason::Undefined && space.program.loop(loop).mustEnd)
-    entries = less(space.table, std::move(entries), analysis.loop(loop).infinite);
   for (const Event &event : analysis.events()) {
     if (entries.empty())
       break;

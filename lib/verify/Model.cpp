@@ -15,6 +15,8 @@ namespace {
 
 /// How often a point may be held against the true results of products and quotients.
 constexpr unsigned maxRefinements = 64;
+/// A larger fact is not cut whole, which could give too many pieces, but only around the point.
+constexpr std::size_t maxWholeNodes = 24;
 
 /// By the flags of all that the value is computed from.
 bool mayBePoison(const Program &program, ValueId root) {
@@ -38,7 +40,8 @@ bool mayBePoison(const Program &program, ValueId root) {
 Model::Model(Subject &subject, const ModelOptions &options)
     : subject(subject), options(options), space(subject.program, subject.context), facts(space),
       nowhere(subject.program), cutter(space, nowhere, [](LoopId) { return nullptr; }),
-      machine(space, nowhere, {.exact = true, .outerCounters = true}), nonlinear(space, machine, facts) {
+      machine(space, nowhere, {.exact = true, .outerCounters = true, .addresses = options.addresses}),
+      nonlinear(space, machine, facts) {
   facts.describe = [this](rows::Var var) {
     surroundings->describe(var);
     if (const ValueId id = space.symbols.valueOf(var); id != none)
@@ -88,8 +91,10 @@ void Model::excuse(const Union &set, Assumptions needs, Reach reach) {
 
 void Model::analyse() {
   const auto run = [&](bool exact) {
-    analysis.emplace(
-        space, domains::Settings{.region = subject.claim.region, .exact = exact, .outerCounters = true});
+    analysis.emplace(space, domains::Settings{.region = subject.claim.region,
+                                              .exact = exact,
+                                              .outerCounters = true,
+                                              .addresses = options.addresses});
     analysis->run();
   };
   // `finite` also excuses a loop that ends only by wrapping.
@@ -295,7 +300,17 @@ const Fact *Model::broken(const Valuation &point, std::vector<rows::Var> near, R
   return fact;
 }
 
-void Model::excuseUndefined(const Domains &whole) {
+/// Undefined behaviour after the region, or in another entry, excuses the execution too.
+bool Model::excuseUndefined() {
+  if (subject.claim.region == Region{} || std::exchange(wholeUsed, true))
+    return false;
+  const Result<Domains> built = [&] {
+    const Budget share(subject.context, subject.context.limits().work / 16);
+    return buildDomains(subject.program, {.exact = true, .context = subject.context});
+  }();
+  if (!built)
+    return false;
+  const Domains &whole = *built;
   std::unordered_map<std::string, rows::Affine> values;
   std::vector<rows::Var> others;
   for (const Parameter &parameter : whole.parameters) {
@@ -320,17 +335,7 @@ void Model::excuseUndefined(const Domains &whole) {
   });
   excuse(subtract(space.table, std::move(undefined), eliminate(space.table, endless, others)), {.nsw = true},
          Reach::All);
-}
-
-std::vector<rows::Var> Model::inputsOf(const Suspect &suspect) {
-  std::vector<rows::Var> inputs = parameterVariables;
-  for (const rows::Piece &piece : suspect.points)
-    std::ranges::copy(freeVariables(space.table, piece), std::back_inserter(inputs));
-  std::erase_if(inputs, [&](rows::Var var) {
-    const LoopId loop = space.symbols.loopOf(var);
-    return loop != none ? subject.scope.containsLoop(loop) : space.symbols.valueOf(var) == none;
-  });
-  return inputs;
+  return true;
 }
 
 rows::Int Model::lengthAt(const Valuation &point) {
@@ -390,6 +395,23 @@ std::optional<Set> Model::domainAt(BlockId block, const Valuation &point) {
   }
   makeReadable(names);
   return rows::SetWriter(space.table, vars, names).write(set, counters);
+}
+
+const Fact *FactGuide::broken(const Candidate &candidate, const Valuation &point) {
+  return model.broken(point, freeVariables(model.space.table, candidate.piece), candidate.suspect->reach,
+                      deep);
+}
+
+std::optional<Union> FactGuide::cut(const Candidate &candidate) {
+  const Fact *fact = broken(candidate, candidate.point);
+  if (fact == nullptr)
+    return std::nullopt;
+  needs = {needs.nsw || fact->needs.nsw, needs.finite || fact->needs.finite,
+           needs.nowrap || fact->needs.nowrap};
+  // A cut would keep the points at which a part of the fact may go either way.
+  if (fact->nodes.size() <= maxWholeNodes && !model.space.logic.node(fact->formula).hasUnknown)
+    return domains::toUnion(model.cutter.cut(domains::toCells({candidate.piece}), fact->formula, none).cells);
+  return subtract(model.space.table, {candidate.piece}, {model.facts.explain(*fact, candidate.point)});
 }
 
 } // namespace polydom::verification

@@ -7,19 +7,9 @@
 #include "domains/Analysis.h"
 #include "verify/Nonlinear.h"
 #include "verify/Surroundings.h"
+#include "verify/witness/Search.h"
 
 namespace polydom::verification {
-
-struct Suspect {
-  Witness::Kind kind = Witness::Kind::Missing;
-  BlockId block = none;
-  rows::Union points{};
-  std::vector<rows::Var> iteration{};
-  /// Empty if the model is exact here: a point then contradicts the claim in any execution that has its
-  /// symbols and no event. Otherwise why it may not.
-  std::string doubt{};
-  Reach reach = Reach::Ending;
-};
 
 struct ModelOptions {
   /// Machine arithmetic. Otherwise executions that wrap are suspects, unless they are assumed away.
@@ -27,6 +17,7 @@ struct ModelOptions {
   Assumptions assumed{};
   bool excusesErrorBlocks = false;
   bool ignoresExclusions = false;
+  bool addresses = false;  ///< As in domains::Settings.
   bool onlyProves = false; ///< No point is replayed.
 };
 
@@ -50,15 +41,14 @@ public:
   const Fact *broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep);
   /// Excuses each execution that is sure to be undefined, to wrap or never to end.
   void excuseAllEvents();
-  /// Excuses the argument values for which the whole program is sure to have undefined behaviour.
-  void excuseUndefined(const Domains &whole);
+  /// Excuses the argument values for which the whole program is sure to have undefined behaviour. False if
+  /// that has been done, or tells nothing new.
+  bool excuseUndefined();
 
   /// The true domain, if the analysis has it for the values of the point.
   std::optional<Set> domainAt(BlockId block, const Valuation &point);
   /// About how many blocks run in the region at the point; rather more than fewer.
   rows::Int lengthAt(const Valuation &point);
-  /// The symbols and outer counters on which the region's domains and the claim's parameters depend.
-  std::vector<rows::Var> inputsOf(const Suspect &suspect);
 
   Subject &subject;
   const ModelOptions options;
@@ -68,6 +58,7 @@ public:
   domains::Cutter cutter;
   /// For each of the subject's parameters.
   std::vector<rows::Affine> terms;
+  std::vector<rows::Var> parameterVariables; ///< Those of the terms and of their definitions.
 
 private:
   void defineParameters();
@@ -84,14 +75,35 @@ private:
   std::optional<domains::Analysis> analysis;
   std::optional<Surroundings> surroundings;
   Nonlinear nonlinear;
-  std::vector<rows::Var> parameterVariables; ///< Those of the terms and of their definitions.
-  std::vector<rows::Var> dimensions;         ///< Unlike counters, they may be negative.
-  std::vector<rows::Affine> defined;         ///< For each parameter: 1 only if it is not poison.
+  std::vector<rows::Var> dimensions; ///< Unlike counters, they may be negative.
+  std::vector<rows::Affine> defined; ///< For each parameter: 1 only if it is not poison.
   rows::Union excluded;
   std::unordered_map<const domains::Domain *, std::pair<rows::Union, bool>> lastCompared;
   unsigned refinements = 0;
-  bool dominatorsDescribed = false;
+  bool dominatorsDescribed = false, wholeUsed = false;
   bool calls = false; ///< Some call in the region may not return.
+};
+
+/// Holds the points of a search against the model's facts.
+class FactGuide : public Guide {
+public:
+  /// Without `deep`, the surroundings are left aside.
+  FactGuide(Model &model, bool deep) : model(model), deep(deep) {}
+
+  std::optional<rows::Union> cut(const Candidate &candidate) override;
+  bool allows(const Candidate &candidate, const Valuation &point) override {
+    return broken(candidate, point) == nullptr;
+  }
+  std::vector<rows::Var> inputs() override { return model.parameterVariables; }
+  rows::Int lengthAt(const Valuation &point) override { return model.lengthAt(point); }
+  bool learnFromWholeProgram() override { return model.excuseUndefined(); }
+
+  Assumptions needs; ///< Those behind the facts that were used.
+
+private:
+  const Fact *broken(const Candidate &candidate, const Valuation &point);
+  Model &model;
+  bool deep;
 };
 
 } // namespace polydom::verification

@@ -1,5 +1,6 @@
 #include "verify/Parameters.h"
 
+#include "program/Slice.h"
 #include "program/Validate.h"
 #include "sets/Budget.h"
 
@@ -14,7 +15,7 @@ ValueId findParameter(const Program &program, std::string_view name) {
   std::vector<ValueId> integers;
   std::vector<std::string> names;
   for (const ValueId id : program.arguments())
-    if (!program.value(id).flags.pointer) {
+    if (isPlainInteger(program.value(id))) {
       integers.push_back(id);
       names.push_back(program.value(id).name);
     }
@@ -41,7 +42,8 @@ std::vector<Parameter> allParameters(const Claim &claim) {
     if (*set)
       addFrom(**set);
   for (Parameter &parameter : parameters) {
-    if (parameter.value >= program.graph().values.size() || !hasResult(program.value(parameter.value)))
+    if (parameter.value >= program.graph().values.size() || !hasResult(program.value(parameter.value)) ||
+        program.value(parameter.value).flags.floating)
       throw Abandoned{{"the parameter '" + parameter.name + "' names no integer value of " + program.name()}};
     parameter.bits = program.value(parameter.value).bits;
   }

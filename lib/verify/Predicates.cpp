@@ -1,8 +1,9 @@
 #include "polydom/verify/Predicates.h"
 
+#include "domains/Parameters.h"
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
-#include "verify/Instances.h"
+#include "verify/witness/WitnessSearch.h"
 
 namespace polydom {
 
@@ -12,7 +13,7 @@ using rows::Union;
 
 namespace {
 
-struct Question {
+struct Comparison {
   BlockId block;
   Predicate predicate;
   ValueId a, b;
@@ -24,7 +25,7 @@ struct Doubtful {
   bool exact = true;
 };
 
-Doubtful findDoubtful(Analysis &analysis, const Question &question) {
+Doubtful findDoubtful(Analysis &analysis, const Comparison &question) {
   domains::Workspace &space = analysis.workspace();
   domains::Evaluator &values = analysis.evaluator();
   const domains::Symbolic &a = values.value(question.a), &b = values.value(question.b);
@@ -59,31 +60,35 @@ Doubtful findDoubtful(Analysis &analysis, const Question &question) {
   return found;
 }
 
-bool isTrue(Predicate predicate, const Integer &a, const Integer &b) {
-  // Read as unsigned, negative values keep their order and come after all others.
-  const bool flips = predicate >= Predicate::Ult && (a < 0) != (b < 0);
-  const int order = flips ? cmp(b, a) : cmp(a, b);
-  switch (predicate) {
-  case Predicate::Eq:
-    return order == 0;
-  case Predicate::Ne:
-    return order != 0;
-  case Predicate::Slt:
-  case Predicate::Ult:
-    return order < 0;
-  case Predicate::Sle:
-  case Predicate::Ule:
-    return order <= 0;
-  case Predicate::Sgt:
-  case Predicate::Ugt:
-    return order > 0;
-  default:
-    return order >= 0;
-  }
-}
+/// Watches for an instance in which the predicate is false.
+class PredicateMonitor : public verification::Monitor {
+public:
+  /// With `onlyAtPoint`, only parameter values that the model has chosen count.
+  PredicateMonitor(const Comparison &asked, std::size_t depth, bool onlyAtPoint)
+      : Monitor(asked.block), asked(asked), depth(depth), onlyAtPoint(onlyAtPoint) {}
 
-PredicateAnswer answer(const Program &program, const DomainOptions &options, const Question &question) {
-  using verification::Ruling;
+  bool see(const Instance &at) override {
+    if (at.block() != target || found || at.isGuess(asked.a) || at.isGuess(asked.b))
+      return false;
+    const std::optional<Integer> a = at.value(asked.a), b = at.value(asked.b);
+    if (a && b && !arithmetic::holds(asked.predicate, *a, *b)) {
+      const std::span<const std::uint64_t> counters = at.counters().last(depth);
+      found = {Witness::Kind::Missing, target, {counters.begin(), counters.end()}};
+    }
+    return found.has_value();
+  }
+  std::optional<std::string> objection(const Execution &, bool) const override {
+    return found && onlyAtPoint && !atPoint ? std::optional("it fails, but perhaps not for the known values")
+                                            : std::nullopt;
+  }
+
+private:
+  const Comparison &asked;
+  std::size_t depth;
+  bool onlyAtPoint;
+};
+
+PredicateAnswer answer(const Program &program, const DomainOptions &options, const Comparison &question) {
   domains::Workspace space(program, options.context);
   Analysis analysis(space, {.region = options.region, .exact = true, .asked = {question.a, question.b}});
   analysis.scope().requireAvailable(question.a, question.block);
@@ -96,27 +101,21 @@ PredicateAnswer answer(const Program &program, const DomainOptions &options, con
   if (isEmpty(space.table, doubtful.instances))
     return {Verdict::Proved};
 
-  bool fails = false;
-  const auto watch = [&](const Instance &at, bool first) {
-    if (!first)
-      return;
-    const std::optional<Integer> a = at.value(question.a), b = at.value(question.b);
-    fails = a && b && !isTrue(question.predicate, *a, *b);
-  };
-  const auto judge = [&](const verification::Sighting &seen, Witness &) {
-    if (!seen.reached)
-      return Ruling::Misses;
-    if (!fails || seen.execution.outcome == Outcome::Undefined)
-      return Ruling::Contradicts;
-    return seen.execution.outcome == Outcome::TooLong ? Ruling::Misses : Ruling::Confirms;
-  };
   const std::array sets{&doubtful.instances};
   const domains::ParameterList list = listParameters(analysis, sets);
-  std::optional<Witness> witness =
-      verification::InstanceSearch(analysis, list, {question.a, question.b})
-          .find({Witness::Kind::Missing, question.block, doubtful.instances, doubtful.exact, watch, judge});
-  if (witness)
-    return {.verdict = Verdict::Refuted, .witness = std::move(witness)};
+  const verification::Suspect suspect{Witness::Kind::Missing, question.block, doubtful.instances,
+                                      analysis.counters(question.block),
+                                      doubtful.exact ? "" : "it is not affine"};
+  const verification::Question executions{
+      analysis.scope(), space.budget.context(), {}, {question.a, question.b}};
+  verification::Guide nothing;
+  verification::Search points(space, analysis.scope(), list.parameters, {&suspect, 1}, nothing);
+  PredicateMonitor monitor(question, suspect.iteration.size(), options.known.has_value());
+  verification::Finding finding = verification::WitnessSearch(executions).find(points, monitor);
+  if (finding.witness)
+    return {.verdict = Verdict::Refuted, .witness = std::move(finding.witness)};
+  if (doubtful.exact)
+    return {.reason = finding.reason};
   return {.reason = "it depends on values that are not affine, and no execution was found in which it fails"};
 }
 

@@ -1,5 +1,7 @@
 #include "verify/Ranges.h"
 
+#include "program/Slice.h"
+
 #include "domains/Symbols.h"
 
 #include <algorithm>
@@ -153,7 +155,7 @@ Known compute(const Program &program, const std::vector<Known> &known, const Val
     return {{Int(value.constant), Int(value.constant)}, zerosOf(Int(value.constant), value.bits)};
   if (value.range)
     return {{Int(value.range->least), Int(value.range->greatest)}};
-  if (value.bits == unbounded || operands.empty() || value.op == Op::Load || value.op == Op::Opaque ||
+  if (value.bits == unbounded || operands.empty() || !isComputed(value) || value.op == Op::Opaque ||
       value.op == Op::Freeze || program.value(operands[0]).bits == unbounded)
     return {type};
   Known result;

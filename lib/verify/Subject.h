@@ -3,7 +3,9 @@
 
 #include "domains/Scope.h"
 #include "polydom/verify/Verify.h"
+#include "program/Slice.h"
 #include "simplify/Piece.h"
+#include "verify/witness/Question.h"
 
 #include <unordered_map>
 
@@ -18,8 +20,6 @@ struct Subject {
   /// The rows of one of the claim's sets, with `terms` for `parameters`.
   rows::Union read(rows::Table &table, const Set &set, std::span<const rows::Affine> terms,
                    std::span<const rows::Affine> dimensions = {}) const;
-  /// Sorts the instances of one entry into the region in the order of execution.
-  std::vector<Integer> scheduleOf(BlockId block, std::span<const Integer> iteration) const;
   /// Whether the program has a loop outside the region.
   bool hasOtherLoops() const;
   /// The first parameter that may change within the region, or null.
@@ -32,17 +32,11 @@ struct Subject {
   const Program program;
   domains::Scope scope;
   const std::vector<Parameter> parameters;
+  Question question; ///< For the witness search.
 
 private:
   std::unordered_map<std::string, std::size_t> indices;
 };
-
-/// A loaded value is not computed from its address.
-inline bool isComputed(const Value &value) { return value.op != Op::Load; }
-
-/// Marks the roots, and the operands of each marked value that `follows` accepts.
-std::vector<bool> sourcesOf(const Program &program, std::vector<ValueId> roots,
-                            bool (*follows)(const Value &) = isComputed);
 
 /// The points of `set` in which one of the `dimensions` is negative. No such instance runs.
 rows::Union negativePart(rows::Table &table, const rows::Union &set,

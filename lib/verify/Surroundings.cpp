@@ -32,7 +32,7 @@ Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains:
   const auto firstSure =
       parameters.begin() + static_cast<long>(subject.claim.countsOnly ? 0 : subject.parameters.size());
   neverPoison = sourcesOf(program, {firstSure, parameters.end()}, [](const Value &value) {
-    return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && value.op != Op::Load;
+    return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && isComputed(value);
   });
   frozen = sourcesOf(program, freezes);
   known = findRanges(program, sourcesOf(program, parameters));
@@ -94,7 +94,8 @@ Formula Surroundings::defined(BlockId block) {
     const std::span<const ValueId> operands = value.operands;
     if (value.op == Op::Use || value.op == Op::Assume || value.op == Op::Load || value.op == Op::Store)
       std::ranges::for_each(value.op == Op::Store ? operands.first(2) : operands, requireNumber);
-    if (value.op == Op::Assume)
+    if (value.op == Op::Assume ||
+        (value.op == Op::Call && kindOfCall(program, value) == CallSite::Kind::Guard))
       require(values.truth(operands[0]));
     if (isDivision(value.op)) {
       requireNumber(operands[1]);

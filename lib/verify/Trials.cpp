@@ -1,6 +1,7 @@
 #include "verify/Trials.h"
 
-#include "verify/Judge.h"
+#include "verify/ClaimMonitor.h"
+#include "verify/witness/WitnessSearch.h"
 
 namespace polydom::verification {
 namespace {
@@ -12,12 +13,15 @@ constexpr std::uint64_t sampledRuns = 1500, sampledSteps = 1'000'000, exhaustive
 class Trials {
 public:
   explicit Trials(const Subject &subject)
-      : subject(subject), budget(subject.context), table(budget), replayer(subject, table) {
+      : subject(subject), budget(subject.context), table(budget), search(subject.question),
+        replayer(search.replayer()), monitor(subject, table, replayer.observable().sources) {
     const Observable &observed = replayer.observable();
     const Program &program = observed.program;
     unsigned bits = 0;
     for (const ValueId id : program.arguments()) {
-      if (program.value(id).flags.pointer)
+      if (program.value(id).flags.floating)
+        conclusive &= !replayer.matters(id);
+      else if (program.value(id).flags.pointer)
         conclusive &= !observed.decisive[id];
       else if (varied.push_back(id); program.value(id).bits == unbounded)
         bits += exhaustiveBits + 1;
@@ -28,7 +32,7 @@ public:
       conclusive &= !observed.isChosen(id) || program.value(id).op == Op::Freeze;
     exhaustive = conclusive && bits <= exhaustiveBits;
     if (!exhaustive)
-      std::erase_if(varied, [&](ValueId id) { return !observed.decisive[id]; });
+      std::erase_if(varied, [&](ValueId id) { return !replayer.matters(id); });
     varied.resize(std::min<std::size_t>(varied.size(), 64));
   }
 
@@ -73,20 +77,21 @@ private:
     for (unsigned seed = 0; seed < 6; ++seed) {
       if (samples ? ++runs > sampledRuns || steps > sampledSteps : steps > exhaustiveSteps)
         return false;
-      const Replayed run = replayer.run(
-          {arguments, seed <= 2 ? seed : static_cast<unsigned>(runs) + 3, samples ? 20'000U : 500'000U});
+      const Replayed run =
+          replayer.run(monitor, {arguments, seed <= 2 ? seed : static_cast<unsigned>(runs) + 3,
+                                 samples ? 20'000U : 500'000U});
       const Execution &execution = run.execution;
       steps += execution.steps;
       budget.spend(execution.steps);
-      spoken |= run.spoken;
-      if (!objectionTo(subject, run) && !(subject.assumed.finite && execution.wrapped != none)) {
-        result = refutation(subject, arguments, run);
+      spoken |= monitor.watchedAny();
+      if (!search.objectionTo(run, monitor, nullptr)) {
+        result = monitor.refutation(witnessOf(run, *monitor.found));
         result->witness->smallest = conclusive;
         return false;
       }
       needs.nsw |= execution.outcome == Outcome::Undefined;
       conclusive &= execution.outcome != Outcome::TooLong && isSettled(run);
-      if (execution.choiceCount == 0 || conclusive)
+      if (!run.mayVary || conclusive)
         break;
     }
     return true;
@@ -94,19 +99,24 @@ private:
 
   /// Whether no other choices could make a witness of these arguments.
   bool isSettled(const Replayed &run) const {
-    if (run.execution.choiceCount > 0 && !run.choices.empty())
+    // A callee, or the contents of a private global, may go another way another time.
+    if ((run.execution.choiceCount > 0 && !run.choices.empty()) || run.execution.guess ||
+        run.execution.outcome == Outcome::EndsInACall ||
+        (run.execution.outcome == Outcome::Undefined && replayer.readsMemory()))
       return false;
     if (run.execution.outcome != Outcome::Undefined)
-      return !run.found && !run.unjudged;
+      return !monitor.found && !monitor.skippedAny();
     const auto mayStop = [](const Value &value) { return value.flags.mayNotReturn; };
     return run.execution.choiceCount == 0 &&
-           (!run.found || std::ranges::none_of(subject.program.graph().values, mayStop));
+           (!monitor.found || std::ranges::none_of(subject.program.graph().values, mayStop));
   }
 
   const Subject &subject;
   Budget budget;
   rows::Table table;
-  Replayer replayer;
+  WitnessSearch search;
+  Replayer &replayer;
+  ClaimMonitor monitor;
   std::vector<ValueId> varied;
   Numbers arguments;
   std::optional<Verification> result;

@@ -1,61 +1,50 @@
 #include "polydom/verify/Verify.h"
 
-#include "verify/Judge.h"
+#include "verify/ClaimMonitor.h"
+#include "verify/Model.h"
 #include "verify/Trials.h"
+#include "verify/witness/WitnessSearch.h"
 
 namespace polydom {
 namespace verification {
 namespace {
 
-constexpr unsigned maxCandidates = 16;
-
 Verification unknown(std::string reason) { return {.reason = std::move(reason)}; }
 
 bool hasPoint(Model &model, std::span<const Suspect> suspects) {
-  return Search(model, suspects, false).next().has_value();
+  FactGuide facts(model, /*deep=*/false);
+  return Search(model.space, model.subject.scope, model.subject.parameters, suspects, facts)
+      .next()
+      .has_value();
 }
 
-/// Whether the witness has the arguments of the point.
-bool agrees(Model &model, const Witness &witness, const Valuation &point) {
-  return std::ranges::all_of(witness.parameters, [&](const Binding &argument) {
-    return model.subject.program.value(argument.value).flags.pointer ||
-           point.of(model.space.symbols.of(argument.value)).toInteger() == argument.number;
-  });
-}
-
-/// Proved if the suspects have no point, and refuted by the first point that an execution bears out.
+/// This is where a claim is proved. Each contradiction is a point of a suspect that breaks no fact, so there
+/// is none if the search finds no such point. It is refuted by the first point that an execution bears out.
 Verification decide(Model &model, std::span<const Suspect> suspects) {
-  Search search(model, suspects, true);
-  std::optional<Judge> judge;
-  std::optional<Valuation> least; // Of a candidate that failed.
-  Verification result;
-  bool wholeUsed = false, ordered = true;
-  for (unsigned count = 0; count < maxCandidates; ++count) {
-    const std::optional<Candidate> candidate = search.next();
-    if (!candidate)
-      return least ? result : Verification{.verdict = Verdict::Proved, .needs = search.needs()};
-    if (model.options.onlyProves)
-      break;
-    if (!judge)
-      judge.emplace(model);
-    Verification outcome = judge->examine(*candidate);
-    ordered = least ? ordered : search.inOrder();
-    if (outcome.witness) {
-      outcome.witness->smallest = ordered && (!least || agrees(model, *outcome.witness, *least));
-      outcome.actual = model.domainAt(outcome.witness->block, candidate->point);
-      return outcome;
-    }
-    // Undefined behaviour after the region, or in another entry, excuses the execution too.
-    if (judge->sawTrouble() && model.subject.claim.region != Region{} && !std::exchange(wholeUsed, true))
-      if (const Domains *whole = judge->wholeProgram(true)) {
-        model.excuseUndefined(*whole);
-        search.retry(*candidate);
-        continue;
-      }
-    if (!least)
-      std::tie(least, result) = std::pair(candidate->point, std::move(outcome));
-    search.setAside(*candidate);
+  const Subject &subject = model.subject;
+  FactGuide facts(model, /*deep=*/true);
+  Search points(model.space, subject.scope, subject.parameters, suspects, facts);
+  const std::optional<Candidate> first = points.next();
+  if (!first)
+    return {.verdict = Verdict::Proved, .needs = facts.needs};
+  if (model.options.onlyProves)
+    return {};
+  points.retry(*first);
+  WitnessSearch search(subject.question);
+  ClaimMonitor monitor(subject, model.space.table, search.replayer().observable().sources);
+  Finding finding = search.find(points, monitor);
+  if (finding.exhausted)
+    return {.verdict = Verdict::Proved, .needs = facts.needs};
+  if (!finding.witness)
+    return unknown(finding.reason);
+  Verification result = monitor.refutation(*finding.witness);
+  if (!finding.seen) {
+    result.values.clear();
+    for (std::size_t index = 0; index < model.terms.size(); ++index)
+      result.values.push_back({subject.parameters[index].name, subject.parameters[index].value,
+                               finding.point->point.of(model.terms[index]).toInteger()});
   }
+  result.actual = model.domainAt(finding.witness->block, finding.point->point);
   return result;
 }
 
@@ -81,8 +70,7 @@ std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &optio
     return verifyVacuous(subject);
   model.analyse();
   std::vector<Suspect> suspects = model.wraps();
-  Search wrapping(model, suspects, false);
-  if (!wrapping.next())
+  if (!hasPoint(model, suspects))
     suspects.clear();
   else if (!final)
     return std::nullopt;
@@ -124,12 +112,13 @@ Verification verifySymbolically(Subject &subject, ModelOptions options) {
 }
 
 /// An assumption is needed only if the claim is not proved without it.
-Assumptions leastNeeds(Subject &subject, Assumptions needs) {
+Assumptions leastNeeds(Subject &subject, Assumptions needs, bool addresses) {
   for (bool Assumptions::*const assumption : {&Assumptions::nowrap, &Assumptions::finite}) {
     Assumptions fewer = needs;
     if (!std::exchange(fewer.*assumption, false))
       continue;
-    if (const Verification result = verifySymbolically(subject, {.assumed = fewer, .onlyProves = true});
+    if (const Verification result =
+            verifySymbolically(subject, {.assumed = fewer, .addresses = addresses, .onlyProves = true});
         result.verdict == Verdict::Proved)
       needs = result.needs;
   }
@@ -144,14 +133,21 @@ Verification verifySubject(Subject &subject) {
     return unknown("the parameter " + changing->name + " may change within the region");
 
   Verification result = verifySymbolically(subject, {.assumed = subject.assumed});
+  // The rules for addresses cost more, and few claims need them.
+  const bool addresses =
+      result.verdict == Verdict::Unknown && !result.reachedLimit && accessesMemory(subject.program);
+  if (addresses)
+    if (Verification closer = verifySymbolically(subject, {.assumed = subject.assumed, .addresses = true});
+        closer.verdict != Verdict::Unknown)
+      result = std::move(closer);
   if (result.verdict == Verdict::Proved)
-    result.needs = leastNeeds(subject, result.needs);
+    result.needs = leastNeeds(subject, result.needs, addresses);
   if (result.verdict == Verdict::Unknown && claim.lacksRunTimeCheck) {
     const Verification checked = verifySymbolically(
         subject, {.assumed = {.finite = true, .nowrap = true}, .excusesErrorBlocks = true});
     if (checked.verdict == Verdict::Refuted)
       result = checked;
-    else if (checked.verdict == Verdict::Proved && !result.reason.starts_with("jscop"))
+    else if (checked.verdict == Verdict::Proved)
       result.reason = "jscop lacks Polly's run-time check, and the claim holds only where nothing wraps, "
                       "loops end and no error block runs";
   }

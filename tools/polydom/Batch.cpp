@@ -98,9 +98,11 @@ public:
         complain(message);
       for (const Outcome &outcome : report.outcomes)
         summary.add(outcome);
+      for (const std::string_view kind : report.loops)
+        summary.addLoop(kind);
       showProgress(fmt::format("[{}/{}] {}", file, sources.size(), summary.headline()));
     });
-    writeError(summary.size() > 1 ? printable(summary.lines()) : "");
+    writeError(summary.isWorthPrinting() ? printable(summary.lines()) : "");
     if (summary.size() > 0)
       return summary.status();
 
@@ -130,7 +132,10 @@ private:
       } catch (const std::bad_alloc &) {
         return giveUp({"out of memory", Error::Kind::Limit});
       } catch (const std::exception &failure) {
-        return giveUp({fmt::format("internal error: {}", failure.what()), Error::Kind::Unsupported});
+        report = {.outcomes = {{Status::InternalError}},
+                  .messages = {fmt::format("{}: {}{}internal error: {}", path, function,
+                                           function.empty() ? "" : ": ", failure.what())}};
+        return Jobs();
       }
     }};
   }
@@ -156,15 +161,16 @@ private:
     if (!batch.asPollySees)
       return planFor(source, compiler.compile(), report);
 
-    Result<std::vector<std::string>> dumps = compiler.dumpsBeforePolly();
+    Result<Compiler::Dumps> dumps = compiler.dumpsBeforePolly();
     if (!dumps)
       return fail(source.path, "", dumps.error(), report);
     Jobs jobs;
-    for (std::string &dump : *dumps)
+    for (std::string &dump : dumps->functions)
       jobs.push_back(
-          guarded(source.path, "", [this, &source, compiler, dump = std::move(dump)](Report &part) {
-            return planFor(source, compiler.prepareForPolly(dump), part);
-          }));
+          guarded(source.path, "",
+                  [this, &source, compiler, dump = std::move(dump), whole = dumps->whole](Report &part) {
+                    return planFor(source, compiler.prepareForPolly(dump, whole), part);
+                  }));
     return jobs;
   }
 

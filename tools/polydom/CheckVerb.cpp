@@ -19,6 +19,15 @@ std::string reasonOf(const LoopChecks &checks) {
   return loop == checks.loops.end() ? "" : loop->reason;
 }
 
+Json exampleJson(const LoopCheck::Example &example) {
+  Json parameters = Json::object(), iteration = Json::array();
+  for (const Binding &binding : example.parameters)
+    parameters[binding.name] = integer(binding.number);
+  for (const Integer &counter : example.iteration)
+    iteration.push_back(integer(counter));
+  return {{"parameters", parameters}, {"iteration", iteration}};
+}
+
 std::string checksJson(const Function &function, const LoopChecks &checks) {
   const Program &program = function.program;
   SetPrinter print;
@@ -35,6 +44,7 @@ std::string checksJson(const Function &function, const LoopChecks &checks) {
                      {"projected", print(loop.projected)},
                      {"gap", print(loop.gap)},
                      {"exact", loop.exact},
+                     {"example", loop.example ? exampleJson(*loop.example) : Json()},
                      {"verdict", nameOf(loop.verdict)},
                      {"needs", namesOf(loop.needs)},
                      {"causes", causes},
@@ -51,28 +61,32 @@ std::string checksJson(const Function &function, const LoopChecks &checks) {
                {"loops", std::move(loops)}});
 }
 
-std::string bindingsText(const std::vector<Binding> &bindings) {
-  std::vector<std::string> items;
-  for (const Binding &binding : bindings)
-    items.push_back(binding.name + " = " + binding.number.get_str());
-  return listed(items);
-}
-
 std::string row(std::string_view label, std::string_view text) {
   return fmt::format("    {:9}  {}\n", label, text);
 }
 
+std::string iterationText(const std::vector<Integer> &iteration) {
+  std::vector<std::string> counters;
+  for (const Integer &counter : iteration)
+    counters.push_back(counter.get_str());
+  return counters.empty() ? "" : fmt::format(" in iteration [{}]", listed(counters));
+}
+
+std::string exampleText(const LoopCheck::Example &example) {
+  return row("smallest", (example.parameters.empty() ? "any call" : toString(example.parameters)) +
+                             iterationText(example.iteration));
+}
+
 std::string witnessText(const Program &program, const LoopCheck &loop) {
   const Witness &witness = *loop.witness;
-  std::string text =
-      row("witness", witness.parameters.empty() ? "any call" : bindingsText(witness.parameters));
+  std::string text = row("witness", witness.parameters.empty() ? "any call" : toString(witness.parameters));
   if (!witness.choices.empty())
-    text += row("choices", bindingsText(witness.choices));
-  std::vector<std::string> counters;
-  for (const Integer &counter : witness.iteration)
-    counters.push_back(counter.get_str());
-  text += row("", fmt::format("enters the loop{} and never reaches {}",
-                              counters.empty() ? "" : fmt::format(" in iteration [{}]", listed(counters)),
+    text += row("choices", toString(witness.choices));
+  const std::string entry = "enters the loop" + iterationText(witness.iteration);
+  if (witness.kind == Witness::Kind::Stuck)
+    return text + row("", entry + " and repeats it") +
+           row("stuck", "no execution leaves the loop after it has repeated");
+  text += row("", fmt::format("{} and never reaches {}", entry,
                               loop.after == none ? "an exit" : '%' + program.block(loop.after).name));
   if (loop.endsByWrapping)
     text += row(
@@ -103,6 +117,12 @@ std::string closersText(const Program &program, const LoopCheck &loop) {
 
 bool hasGap(const LoopCheck &loop) { return loop.verdict != Verdict::Proved || loop.needs != Assumptions{}; }
 
+std::string_view kindOf(const LoopCheck &loop) {
+  if (loop.verdict != Verdict::Proved)
+    return loop.verdict == Verdict::Refuted ? loopRefuted : loopUnknown;
+  return !hasGap(loop) ? loopWithoutGap : loop.exact ? loopWithClosedGap : loopAssumedToEnd;
+}
+
 std::string loopText(const Program &program, const LoopCheck &loop, SetPrinter &print) {
   std::string text = fmt::format("  loop {}: {}", blockText(program, loop.header), nameOf(loop.verdict));
   if (!hasGap(loop))
@@ -114,6 +134,8 @@ std::string loopText(const Program &program, const LoopCheck &loop, SetPrinter &
   text += row("expected", withoutParameters(print(loop.expected)));
   text += row("projected", withoutParameters(print(loop.projected)));
   text += row("gap", fmt::format("{}{}", loop.exact ? "" : "at most ", withoutParameters(print(loop.gap))));
+  if (loop.example)
+    text += exampleText(*loop.example);
   if (loop.verdict == Verdict::Proved)
     text += closersText(program, loop);
   return loop.witness ? text + witnessText(program, loop) : text;
@@ -163,6 +185,7 @@ public:
           orAbandon(checkLoops(function.program, {.region = function.region, .exact = exact}, *assumed));
       report.text = batch.json ? checksJson(function, checks) : checksText(function, checks);
       report.outcomes.push_back(Outcome::of(checks.verdict, reasonOf(checks)));
+      std::ranges::transform(checks.loops, std::back_inserter(report.loops), kindOf);
     }));
   }
 

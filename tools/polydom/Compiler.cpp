@@ -130,11 +130,12 @@ Result<Words> Compiler::dumpEachFunction(std::string_view ir, const Words &level
         return dump.error();
       dumps.push_back(*std::move(dump));
     }
+    dumps.push_back(dumped->output);
     return dumps;
   });
 }
 
-Result<Words> Compiler::dumpsBeforePolly() const {
+Result<Compiler::Dumps> Compiler::dumpsBeforePolly() const {
   // Polly dumps into the current folder, and the source must be read in its own. So clang runs in two halves.
   const Words level = source.flags.optimizes ? Words{} : Words{"-O3"};
   Result<std::string> ir = runOnSource({}, level + withoutPasses() + forBitcode());
@@ -148,23 +149,28 @@ Result<Words> Compiler::dumpsBeforePolly() const {
   if (!names.empty())
     ir = withFunctionsRenamed(*std::move(ir), names);
   Result<Words> dumps = ir ? dumpEachFunction(*ir, level) : ir.error();
-  if (dumps && dumps->empty() && source.flags.optimizesForSize && module->size() > 0)
+  if (dumps && dumps->size() == 1 && source.flags.optimizesForSize && module->size() > 0)
     return Error{"clang does not run Polly under -Os or -Oz; give -O3 after --", Error::Kind::Unsupported};
-  if (!dumps || names.empty())
-    return dumps;
+  if (!dumps)
+    return dumps.error();
   for (std::string &dump : *dumps) {
-    Result<std::string> restored = withFunctionsRenamed(std::move(dump), realNames);
+    Result<std::string> restored =
+        names.empty() ? std::move(dump) : withFunctionsRenamed(std::move(dump), realNames);
     if (!restored)
       return restored.error();
     dump = *std::move(restored);
   }
-  return dumps;
+  const Result<IrModule> whole = IrModule::parse(dumps->back(), source.path);
+  if (!whole)
+    return whole.error();
+  dumps->pop_back();
+  return Dumps{*std::move(dumps), *whole};
 }
 
-Result<IrModule> Compiler::prepareForPolly(std::string_view dump) const {
+Result<IrModule> Compiler::prepareForPolly(std::string_view dump, const IrModule &whole) const {
   const Result<std::string> ir =
       outputOf({{llvmTool("opt"), "-passes=polly-custom<prepare>", "-S"}, dump, "", timeout});
-  return ir ? IrModule::parse(*ir, source.path) : ir.error();
+  return ir ? IrModule::parsePart(*ir, source.path, whole) : ir.error();
 }
 
 } // namespace polydom::tool

@@ -16,10 +16,14 @@ public:
   /// The program as it is written or, if its flags ask for that, optimized. It has source lines and names.
   Result<IrModule> compile() const;
 
-  /// Each function as it reaches Polly inside `clang -O3`, in a module of its own, ordered by name.
-  Result<std::vector<std::string>> dumpsBeforePolly() const;
+  struct Dumps {
+    /// Each function as it reaches Polly inside `clang -O3`, in a module of its own, ordered by name.
+    Words functions;
+    IrModule whole; ///< It defines what those modules only declare.
+  };
+  Result<Dumps> dumpsBeforePolly() const;
   /// One of those after Polly's `prepare` phase: the IR that Polly's SCoPs describe.
-  Result<IrModule> prepareForPolly(std::string_view dump) const;
+  Result<IrModule> prepareForPolly(std::string_view dump, const IrModule &whole) const;
 
   /// The files that clang reads for the source: itself, and all that it includes.
   Result<Words> dependencies() const;
@@ -30,6 +34,7 @@ private:
               const std::string &file) const;
   /// The output of such a command on the source.
   Result<std::string> runOnSource(const Words &before, Words after) const;
+  /// The whole module comes last.
   Result<Words> dumpEachFunction(std::string_view ir, const Words &level) const;
 
   const Source &source;

@@ -58,12 +58,20 @@ Json blockJson(const Program &program, BlockId block) {
   return program.block(block).name;
 }
 
+/// A float that is not finite has no number in JSON, and is given as a string.
+static Json numberOf(const Binding &binding) {
+  if (binding.floatBits == 0)
+    return integer(binding.number);
+  const Json number = Json::parse(valueText(binding), nullptr, /*allow_exceptions=*/false);
+  return number.is_number() ? number : Json(valueText(binding));
+}
+
 Json witnessJson(const Program &program, const Witness &witness) {
   Json parameters = Json::object(), choices = Json::array(), iteration = Json::array();
   for (const Binding &binding : witness.parameters)
-    parameters[binding.name] = integer(binding.number);
+    parameters[binding.name] = numberOf(binding);
   for (const Binding &binding : witness.choices)
-    choices.push_back({{"name", binding.name}, {"value", integer(binding.number)}});
+    choices.push_back({{"name", binding.name}, {"value", numberOf(binding)}});
   for (const Integer &counter : witness.iteration)
     iteration.push_back(integer(counter));
   return {{"parameters", parameters},

@@ -3,6 +3,7 @@
 #include "IrFile.h"
 #include "Output.h"
 #include "Verb.h"
+#include "simplify/Audit.h"
 
 #include <CLI/CLI.hpp>
 
@@ -75,7 +76,11 @@ Status runCommand(std::vector<std::string> arguments) {
       continue;
     if (!afterDashes.empty() && !takesRest)
       return complain(command->get_name() + " takes nothing after --");
-    return verb->run();
+    const Status status = verb->run();
+    if (const AuditCounts counts = auditCounts(); counts.audited + counts.unaudited > 0 && !Limits().audit)
+      writeError("audit: isl answered " + std::to_string(counts.audited) +
+                 " questions again, and gave up on " + std::to_string(counts.unaudited) + '\n');
+    return status;
   }
   writeError(app.help());
   return Status::BadInput;
@@ -145,6 +150,9 @@ int main(int argc, char **argv) {
   deferSignals();
   try {
     return static_cast<int>(runCommand({argv + 1, argv + argc}));
+  } catch (const std::logic_error &failure) {
+    complain(std::string("internal error: ") + failure.what());
+    return static_cast<int>(Status::InternalError);
   } catch (const std::exception &failure) {
     return static_cast<int>(complain(failure.what()));
   }

@@ -51,11 +51,20 @@ void Summary::add(const Outcome &outcome) {
 }
 
 std::size_t Summary::size() const {
-  return count(Status::Holds) + count(Status::Refuted) + count(Status::Unknown) + count(Status::BadInput);
+  return count(Status::Holds) + count(Status::Refuted) + count(Status::Unknown) + count(Status::BadInput) +
+         count(Status::InternalError);
+}
+
+std::size_t Summary::loopCount() const {
+  std::size_t total = 0;
+  for (const auto &[kind, times] : loops)
+    total += times;
+  return total;
 }
 
 Status Summary::status() const {
-  for (const Status status : {Status::BadInput, Status::Refuted, Status::Unknown, Status::Holds})
+  for (const Status status :
+       {Status::InternalError, Status::BadInput, Status::Refuted, Status::Unknown, Status::Holds})
     if (count(status) > 0)
       return status;
   return Status::Unknown;
@@ -70,6 +79,8 @@ std::string Summary::headline() const {
     line += fmt::format(", {} unknown", count(Status::Unknown));
   if (count(Status::BadInput) > 0)
     line += "; " + counted(count(Status::BadInput), "bad input");
+  if (count(Status::InternalError) > 0)
+    line += "; " + counted(count(Status::InternalError), "internal error");
   return line;
 }
 
@@ -79,7 +90,12 @@ std::string Summary::lines() const {
   std::string text = headline() + '\n';
   for (const auto &[reason, times] : ranked)
     text += fmt::format("{:>7} unknown: {}\n", times, reason);
-  return text;
+  std::string kinds;
+  for (const std::string_view kind :
+       {loopWithoutGap, loopWithClosedGap, loopAssumedToEnd, loopRefuted, loopUnknown})
+    if (loops.contains(kind))
+      kinds += fmt::format("{}{} {}", kinds.empty() ? "" : ", ", loops.at(kind), kind);
+  return kinds.empty() ? text : fmt::format("{}{}: {}\n", text, counted(loopCount(), "loop"), kinds);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

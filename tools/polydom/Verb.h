@@ -18,7 +18,8 @@ enum class Status : std::uint8_t {
   Holds = 0,
   Refuted = 1,
   BadInput = 2,
-  Unknown = 3, ///< Nothing is refuted, but something is unknown or there was nothing to verify.
+  Unknown = 3,       ///< Nothing is refuted, but something is unknown or there was nothing to verify.
+  InternalError = 4, ///< polydom has found a fault in itself, as under --audit.
 };
 
 /// A verb's command line. It stands in front of CLI11, which is slow to compile. `names` is "-j,--jobs" for

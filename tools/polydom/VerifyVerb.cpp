@@ -29,7 +29,7 @@ Json verificationJson(const Function &function, const Claim &claim, const Verifi
     if (result.witness->kind == Witness::Kind::OutsideContext)
       witness["claimed"] = claim.promised->str();
     else if (claimed != claim.blocks.end())
-      witness["claimed"] = simplify(claimed->domain).str();
+      witness["claimed"] = simplify(claimed->domain).withoutNames().str();
     if (result.actual)
       witness["actual"] = simplify(*result.actual).str();
   }

@@ -130,9 +130,10 @@ TEST(Translator, MakesPointerInductionVariablesPlain) {
       %r = sub i64 %x, %y
       ret void)");
   const std::string text = toString(program);
-  for (const char *line : {"%end = mul nsw i64 %n, 4", "%p = phi i64 [ 0, %entry ], [ %next, %loop ]",
-                           "%swap = phi i64 [ %a, %entry ], [ %other, %loop ]", "%next = add nsw i64 %p, 4",
-                           "%more = icmp slt i64 %next, %end", "%r = sub nsw i64 %next, %end"})
+  for (const char *line :
+       {"%end = mul nsw i64 %n, 4", "%p.offset = phi i64 [ 0, %entry ], [ %next, %loop ]",
+        "%swap = phi i64 [ %a, %entry ], [ %other, %loop ]", "%next = add nsw i64 %p.offset, 4",
+        "%more = icmp slt i64 %next, %end", "%r = sub nsw i64 %next, %end"})
     EXPECT_NE(text.find(line), std::string::npos) << line << " in\n" << text;
   EXPECT_EQ(program.findValue("p"), none) << "an offset is not the pointer";
 }
@@ -195,7 +196,7 @@ TEST(Translator, TakesExceptionsAndCodeThatCannotRun) {
       %r = phi i8 [ %x, %entry ], [ %late, %handler ], [ %self, %dead ]
       ret i8 %r
     })");
-  EXPECT_EQ(program.value(program.block(0).condition).constant, -1);
+  EXPECT_EQ(program.block(0).chooser, Chooser::Escaping);
   EXPECT_EQ(program.block(program.findBlock("handler")).terminator, Terminator::Return);
   EXPECT_EQ(program.position(program.findBlock("dead")), none);
   EXPECT_EQ(program.value(program.findValue("r")).operands, std::vector{program.findValue("x")});

@@ -29,11 +29,22 @@ Tally tally(const Program &program, const LoopCheck &loop, const std::vector<Obs
   return counted;
 }
 
+bool isStuck(const LoopCheck &loop) { return loop.witness && loop.witness->kind == Witness::Kind::Stuck; }
+
+bool isEverLeft(const LoopCheck &loop, const std::vector<Observed> &runs) {
+  return std::ranges::any_of(runs, [&](const Observed &seen) {
+    return seen.execution.outcome == Outcome::Returns &&
+           std::ranges::any_of(seen.instances[loop.header], [](const Point &at) { return at.back() > 0; });
+  });
+}
+
 std::string loopFault(const Program &program, const LoopCheck &loop, const std::vector<Observed> &runs,
                       bool machine) {
   const Tally counted = tally(program, loop, runs, machine);
   if (counted.missed > 0)
     return "an endless run is not in the gap";
+  if (isStuck(loop))
+    return isEverLeft(loop, runs) ? "a loop is called stuck, but is left after it has repeated" : "";
   if (loop.exact && counted.returningPlainly > 0)
     return "a run in the gap returns";
   if (loop.verdict == Verdict::Proved && (counted.endlessHere > 0 || (loop.exact && counted.defined > 0)))
@@ -66,6 +77,10 @@ void expectRight(std::uint64_t seeds, const GeneratorOptions &options, bool mach
       closedByNsw += loop.needs.nsw ? 1 : 0;
       if (const std::string fault = loopFault(program, loop, runs, machine); !fault.empty())
         return program.block(loop.header).name + ": " + fault + "; the gap is " + loop.gap.str();
+      if (isStuck(loop) != isStuck(lenient->loops[index]))
+        return program.block(loop.header).name + ": the assumptions decide whether it is stuck";
+      if (isStuck(loop) || lenient->loops[index].reason.starts_with("the loop is never left"))
+        continue;
       if (const LoopCheck &usual = lenient->loops[index];
           usual.verdict != Verdict::Proved ||
           (loop.verdict == Verdict::Proved ? usual.needs != loop.needs : !usual.needs.finite))

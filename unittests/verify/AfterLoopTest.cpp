@@ -40,7 +40,7 @@ TEST(AfterLoop, FindsTheLoopThatEndsOnlyOverTheIntegers) {
     EXPECT_TRUE(*checkLoops(overflows)->loops.at(0).gap.contains({{"n", largest}}));
     EXPECT_EQ(checkLoops(overflows)->loops.at(0).needs, Assumptions{.nsw = true});
     EXPECT_EQ(checkLoops(overflows, {}, {.finite = true})->verdict, Verdict::Refuted);
-    EXPECT_EQ(checkLoops(upTo(bits, true))->loops.at(0).needs, Assumptions{.nsw = true});
+    EXPECT_EQ(checkLoops(upTo(bits, true))->loops.at(0).needs, Assumptions{.finite = true});
   }
 }
 

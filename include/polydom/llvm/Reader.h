@@ -30,6 +30,10 @@ public:
   static Result<IrModule> read(const std::string &path);
   /// `origin` stands for the path in errors.
   static Result<IrModule> parse(std::string_view contents, const std::string &origin = "<string>");
+  /// For functions that were taken out of `whole`, as Polly's dumps are. What they only declare is not taken
+  /// for an input, but looked up there.
+  static Result<IrModule> parsePart(std::string_view contents, const std::string &origin,
+                                    const IrModule &whole);
 
   std::size_t size() const;
   /// Without '@'.

@@ -2,9 +2,11 @@
 /// use ProgramBuilder, and Program::create checks it.
 ///
 /// Every value is read as signed, so an i1 true is -1. There are no pointers: a front end splits each one
-/// into a base, which is an integer marked `pointer`, and an integer offset.
+/// into a base, which is an integer marked `pointer`, and an integer offset. A float is an integer marked
+/// `floating` that holds its bits. Only the interpreter computes with floats, memory and calls.
 #pragma once
 
+#include "polydom/program/Module.h"
 #include "polydom/sets/Integer.h"
 
 #include <cstdint>
@@ -27,7 +29,7 @@ inline constexpr unsigned unbounded = 0;
 enum class Op : std::uint8_t {
   // Values that belong to no block.
   Constant,
-  Argument, ///< Also the address of a global (named "@g") or of a local array, which is a `pointer`.
+  Argument, ///< Also the address of a `global` (named "@g") or of a `local` array.
   Undef,    ///< Any value, chosen anew at each use.
   Poison,
   // Two operands of the result's width.
@@ -66,11 +68,40 @@ enum class Op : std::uint8_t {
   Phi,     ///< One operand for each entry of `incoming`.
   Counter, ///< In a loop header: the iterations finished since the loop was entered, wrapped to `bits`.
   Opaque,  ///< A value that the model cannot compute. It is poison if an operand is.
-  Load,    ///< Base and offset; undefined if either is poison. Only integers give a result.
-  Store,   ///< Base, offset and, if it is an integer, the value; undefined if base or offset is poison.
-  Call,    ///< No operands. Its result, if any, is arbitrary.
+  Load,    ///< Base and offset; undefined if either is poison. Vectors and the like give no result.
+  Store,   ///< Base, offset and the value, if it is known; undefined if base or offset is poison.
+  Call,    ///< To the model its result, if any, is arbitrary. A CallSite says what its operands mean.
   Assume,  ///< Undefined unless the operand is true.
   Use,     ///< Undefined if an operand is poison: a `noundef` argument or result.
+  Float,   ///< The FloatOp `floatOp`. To the model it is Opaque.
+  /// Base, offset and perhaps a length: the address is as the flags and `alignment` say, and `constant` bytes
+  /// or that length lie there. It has no effect, but a run that breaks it is no witness. Without operands it
+  /// is a promise that nothing here understands, which `sourceName` describes.
+  Promise,
+};
+
+/// On 32 or 64 bits, as in IEEE 754.
+enum class FloatOp : std::uint8_t {
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Rem,
+  Negate,
+  Abs,
+  Sqrt,
+  Floor,
+  Ceil,
+  Min,
+  Max,
+  MulAdd,  ///< a * b + c, rounded once or twice.
+  Compare, ///< `constant` is the sum of the outcomes that give true: 1 equal, 2 greater, 4 less, 8 unordered.
+  FromSigned,
+  FromUnsigned,
+  ToSigned,
+  ToUnsigned,
+  Resize,
+  Bits, ///< The same bits, as a float or as an integer.
 };
 
 enum class Predicate : std::uint8_t { Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge };
@@ -89,9 +120,26 @@ struct Flags {
   bool observable : 1 = false;
   /// A step within the instruction whose name it bears, such as an offset; not the value of that name.
   bool synthetic : 1 = false;
-  /// An Argument, Opaque or Call whose value, or a Store or Call whose bytes, are not free although the model
-  /// does not know them. No witness rests on a choice of those.
-  bool determined : 1 = false;
+  /// A step within an intrinsic. Nothing in the program wraps when it does.
+  bool expanded : 1 = false;
+  /// The bits of a float. Such an argument is no parameter, and follows the others.
+  bool floating : 1 = false;
+  /// The program fixes the result, or the bytes of a Store, in a way that is not modelled. So it is no input.
+  bool unmodelled : 1 = false;
+
+  // An Argument that is the address of an object of the program, and so no input.
+  bool global : 1 = false, local : 1 = false;
+  /// An Argument or Call whose memory no other pointer reaches, or an access in an alias scope.
+  bool noAlias : 1 = false;
+  /// An Argument through which nothing may be written.
+  bool readOnly : 1 = false;
+  /// An access in an address space with numbers of its own, or in which null is an address like any other.
+  bool otherSpace : 1 = false;
+  /// On a Promise, or on the Add of a base and an offset: the address does not wrap around, with the offset
+  /// read as signed or as unsigned.
+  bool signedStep : 1 = false, unsignedStep : 1 = false;
+  // On a Promise.
+  bool inBounds : 1 = false, nonNull : 1 = false;
 };
 
 /// The values from `least` to `greatest`, both included.
@@ -117,12 +165,17 @@ struct SourceLocation {
 struct Value {
   Op op = Op::Opaque;
   Predicate predicate = Predicate::Eq;
+  FloatOp floatOp = FloatOp::Bits;
   Flags flags;
   unsigned bits = unbounded;
   BlockId block = none;
   std::vector<ValueId> operands;
   std::vector<BlockId> incoming; ///< Phi: the predecessor that gives each operand, each one once.
-  Integer constant;              ///< Constant: its signed value. Load and Store: the size in bytes.
+  /// Constant: its signed value. Load and Store: the size in bytes. Argument: the size of the object that it
+  /// points to, or 0 if that is not known.
+  Integer constant;
+  std::uint32_t alignment = 1; ///< Load, Store and Promise: the address is a multiple of it.
+  std::uint32_t site = none;   ///< Call: an index into Graph::callSites. Without one, the callee is External.
   /// Argument, Load, Call and Opaque: it takes no other values, or is poison.
   std::optional<Range> range;
   /// Load: the last block that dominates the load and in which, or on the way into which, the loaded memory
@@ -142,6 +195,15 @@ enum class Terminator : std::uint8_t {
   Unreachable, ///< Undefined to reach.
 };
 
+/// What picks the successor of a Choice.
+enum class Chooser : std::uint8_t {
+  Input,
+  Unmodelled, ///< The program, in a way that is not modelled, as in a computed goto.
+  // The block's last call returns to the first successor, or throws to the second.
+  Caught,   ///< A handler may catch the exception.
+  Escaping, ///< After some cleaning up, it leaves the function or ends the program.
+};
+
 struct BasicBlock {
   std::string name;
   std::vector<ValueId> instructions; ///< In order, phis first.
@@ -149,16 +211,38 @@ struct BasicBlock {
   ValueId condition = none; ///< Branch and Switch.
   std::vector<BlockId> successors;
   std::vector<Integer> cases;
-  /// On a loop header: running forever without an `observable` instruction is undefined, in this loop and
-  /// in the loops inside it.
+  Chooser chooser = Chooser::Input;
+  ValueId returned = none; ///< Return: the result, if there is one.
+  bool abrupt = false;     ///< Return: by an exception, or by a call that never returns.
+  /// On a loop header: it is undefined for this loop to run forever without an `observable` instruction.
   bool mustProgress = false;
   SourceLocation location;
 };
 
-/// An address that a block computes, and that lies in the same object as its base.
-struct InBounds {
-  BlockId block = none;
-  ValueId base = none, offset = none;
+/// What the interpreter does for a Call. Pointers among its operands are whole addresses.
+struct CallSite {
+  enum class Kind : std::uint8_t {
+    External,   ///< Its result, and what it writes, are inputs.
+    Body,       ///< It runs the Module's function `callee` on the operands.
+    Library,    ///< It only reads where its operands point, and its result is not modelled.
+    Unmodelled, ///< It may do anything.
+    Allocate,   ///< A new object, of as many bytes as the product of the operands.
+    AllocateZeroed,
+    Free,
+    Fill, ///< Address, byte and length.
+    Copy, ///< To, from and length, without overlap.
+    Move,
+    Guard,         ///< It returns only if its operand is true.
+    BeginLifetime, ///< Of the local that its operand points to.
+    EndLifetime,
+  };
+  Kind kind = Kind::External;
+  std::string callee{};
+  // For an External call.
+  bool indirect = false;                   ///< The last operand is the function.
+  bool repeats = false;                    ///< It writes nothing, so equal operands give equal results.
+  bool writesOthers = false;               ///< It may write all that code outside the module can reach.
+  std::uint64_t written = 0, captured = 0; ///< By operand, a bit for the pointers that it writes or keeps.
 };
 
 /// A phi or select of pointers that the front end has split. No value of the Graph is the pointer itself.
@@ -178,13 +262,15 @@ struct Graph {
   std::vector<std::pair<std::string, ValueId>> aliases;
   /// Running forever is undefined in every loop, whatever it does.
   bool mustReturn = false;
-  /// Memory that never changes: the Argument that is its address, and its bytes.
-  std::vector<std::pair<ValueId, std::string>> constantMemory;
-  /// In a witness, none of these lies across address zero from its base.
-  std::vector<InBounds> inBounds;
   std::vector<SplitPointer> splitPointers;
   /// The IR that the graph was made from, for judging Polly's claims. Null if there is none.
   std::shared_ptr<const OriginalCode> original;
+  std::vector<CallSite> callSites;
+  /// The globals and the functions that it names, or null.
+  std::shared_ptr<const Module> module;
+  bool bigEndian = false;
+  /// The types of some accesses say that they do not overlap.
+  bool typedAccesses = false;
 };
 
 } // namespace polydom

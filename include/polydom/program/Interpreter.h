@@ -25,6 +25,8 @@ public:
   std::span<const std::uint64_t> counters() const;
   /// The latest signed value of `id`; nothing if it is poison, undef or not yet computed.
   std::optional<Integer> value(ValueId id) const;
+  /// Whether that value is only a stand-in for one that is not modelled.
+  bool isGuess(ValueId id) const;
   /// Whether a value that decides control flow has wrapped so far.
   bool wrapped() const;
 
@@ -49,6 +51,15 @@ struct Choice {
   Integer number;
 };
 
+/// A place at which a run rests on something that is no input and that the interpreter cannot compute, such
+/// as the result of `strlen`. It goes on with a stand-in, and from there it may be no real execution.
+struct Guess {
+  ValueId value = none; ///< What is not modelled; `none` if that is the terminator of `block`.
+  BlockId block = none;
+  /// It only decides a branch. Otherwise the real execution may end here, or be undefined.
+  bool branches = false;
+};
+
 struct RunOptions {
   /// The run is too long after this many blocks.
   std::uint64_t maxSteps = 10'000'000;
@@ -59,6 +70,8 @@ struct RunOptions {
   /// Answers a choice, whose `number` is not yet set. Without it the answer is 0, or the nearest value to 0
   /// in the value's range.
   std::function<Integer(const Choice &, const Instance &)> choose;
+  /// Called for each guess.
+  std::function<void(const Guess &)> guess;
   /// Execution::choices keeps only this many.
   std::size_t maxChoices = 100'000;
 };
@@ -68,9 +81,10 @@ enum class Outcome : std::uint8_t {
   Undefined,
   Infinite, ///< The state at a loop header recurred, and no choice that matters was made in between.
   TooLong,
-  Stopped, ///< By a visitor.
+  Stopped,     ///< By a visitor.
+  EndsInACall, ///< A call that the model takes to return does not.
 };
-/// "returns", "undefined", "infinite", "too-long" or "stopped".
+/// "returns", "undefined", "infinite", "too-long", "stopped" or "ends-in-a-call".
 std::string_view nameOf(Outcome outcome);
 
 struct Execution {
@@ -89,6 +103,7 @@ struct Execution {
   ValueId wrapped = none;
   /// The first instruction of any kind that wrapped, or `none`.
   ValueId anyWrapped = none;
+  std::optional<Guess> guess;  ///< The first one.
   std::vector<Choice> choices; ///< In the order of execution.
   std::uint64_t choiceCount = 0;
   std::uint64_t steps = 0; ///< The blocks that ran.
@@ -103,7 +118,8 @@ public:
   ~Interpreter();
 
   /// `arguments` follow Program::arguments(), and are wrapped to their widths; those left out are 0. For a
-  /// pointer that serves only as an address, 0 stands for one far from all others, here and in a choice.
+  /// pointer that serves only as an address, 0 stands for memory of its own, here and in a choice. The
+  /// interpreter places globals and locals itself.
   Execution run(const std::vector<Integer> &arguments, const RunOptions &options = {});
 
 private:

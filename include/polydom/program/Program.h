@@ -24,7 +24,7 @@ struct Loop {
   unsigned depth = 1; ///< 1 for an outermost loop.
   std::uint32_t begin = 0, end = 0;
   std::vector<BlockId> latches;
-  /// Running forever is undefined: this loop or one around it must progress, and it holds nothing observable.
+  /// Running forever is undefined: this loop must progress, and it holds nothing observable.
   bool mustEnd = false;
 };
 

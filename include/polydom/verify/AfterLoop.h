@@ -10,6 +10,10 @@
 namespace polydom {
 
 struct LoopCheck {
+  struct Example {
+    std::vector<Binding> parameters;
+    std::vector<Integer> iteration;
+  };
   BlockId header = none;
   /// The nearest common post-dominator of the exits within one iteration of the enclosing loop; `none` for
   /// a virtual join.
@@ -19,7 +23,9 @@ struct LoopCheck {
   /// `expected` minus `projected`, and where the loop ends over the integers but not on the machine.
   Set gap;
   bool exact = true; ///< Otherwise the gap is an upper bound.
-  Verdict verdict = Verdict::Proved;
+  /// The smallest point of a gap that is exact and not empty: parameter values, then the counters around it.
+  std::optional<Example> example;
+  Verdict verdict = Verdict::Unknown;
   Assumptions needs;           ///< Those that close the gap: `nsw` before `finite` where either would do.
   std::vector<ValueId> causes; ///< The instructions whose undefined behaviour closes it.
   std::string reason;          ///< Why the verdict is unknown.
@@ -29,11 +35,12 @@ struct LoopCheck {
 };
 
 struct LoopChecks {
-  Verdict verdict = Verdict::Proved; ///< Refuted if any loop is, else unknown if any is.
+  Verdict verdict = Verdict::Unknown; ///< Refuted if any loop is, else unknown if any is.
   std::vector<Parameter> parameters;
   std::vector<LoopCheck> loops;
 };
 
+/// Forward progress counts as the assumption `finite`. A stuck loop is refuted whatever is assumed.
 Result<LoopChecks> checkLoops(const Program &program, const DomainOptions &options = {},
                               Assumptions assumed = {.nsw = true, .finite = true});
 

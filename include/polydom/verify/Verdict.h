@@ -3,6 +3,7 @@
 
 #include "polydom/program/Graph.h"
 
+#include <span>
 #include <string_view>
 
 namespace polydom {
@@ -16,7 +17,12 @@ struct Binding {
   std::string name;
   ValueId value = none;
   Integer number;
+  unsigned floatBits = 0; ///< 32 or 64 if the number holds the bits of a float.
 };
+/// The number, or the float that it holds.
+std::string valueText(const Binding &binding);
+/// "n = 3, m = 4". Past `most` of them, it says how many more there are.
+std::string toString(std::span<const Binding> bindings, std::size_t most = 12);
 
 /// One execution that contradicts a claim.
 struct Witness {
@@ -25,6 +31,7 @@ struct Witness {
     Extra,          ///< The instance is claimed, but never runs.
     OutsideContext, ///< The parameter values occur, but lie outside the claimed context.
     NeverEnds,      ///< The loop whose header is `block` is entered at `iteration`, and never left.
+    Stuck,          ///< Likewise, for a loop that no execution leaves once it has taken a back edge.
   };
   Kind kind = Kind::Missing;
   std::vector<Binding> parameters; ///< The program's arguments.
@@ -35,7 +42,7 @@ struct Witness {
   /// No witness has a smaller sum of magnitudes; ties go by parameter, positive first, then to the earliest.
   bool smallest = false;
 };
-/// "missing", "extra", "outside-context" or "never-ends".
+/// "missing", "extra", "outside-context", "never-ends" or "stuck".
 std::string_view nameOf(Witness::Kind kind);
 
 } // namespace polydom

@@ -1,8 +1,9 @@
-#include "verify/Monitor.h"
+#include "verify/ClaimMonitor.h"
 
 #include "simplify/Algebra.h"
 #include "simplify/Decide.h"
 #include "simplify/Eliminate.h"
+#include "verify/witness/Search.h"
 
 namespace polydom::verification {
 
@@ -17,8 +18,8 @@ Int asInt(std::uint64_t counter) { return static_cast<std::int64_t>(counter); }
 
 } // namespace
 
-Monitor::Monitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources)
-    : subject(subject), table(table), sources(std::move(sources)),
+ClaimMonitor::ClaimMonitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources)
+    : Monitor(subject.claim.region.entry), subject(subject), table(table), sources(std::move(sources)),
       claimsOf(subject.program.graph().blocks.size()), point(table) {
   const Claim &claim = subject.claim;
   std::vector<rows::Affine> terms, axes;
@@ -42,38 +43,71 @@ Monitor::Monitor(const Subject &subject, rows::Table &table, std::vector<ValueId
     outerDepth = subject.program.loop(loop).depth - subject.scope.containsLoop(loop);
 }
 
-void Monitor::restart() {
-  earliest.reset();
-  entries = 0;
-  skipped = false;
-  open = false;
+void ClaimMonitor::restart() {
+  Monitor::restart();
+  entries = watchedEntry = 0;
+  guessed = none;
+  skipped = enteredErrorBlock = false;
 }
 
-bool Monitor::see(const Instance &at) {
-  const BlockId block = at.block();
-  const bool enters =
-      block == subject.claim.region.entry && (!subject.scope.isHeader(block) || at.counters().back() == 0);
-  if (open && (enters || !subject.scope.contains(block)))
+bool ClaimMonitor::enters(const Instance &at) const {
+  return at.block() == target && (!subject.scope.isHeader(target) || at.counters().back() == 0);
+}
+
+void ClaimMonitor::arrive(const Instance &at) {
+  if (watching && (enters(at) || !subject.scope.contains(at.block())))
     leave();
-  if (enters && !earliest)
-    enter(at);
-  if (open)
-    for (const std::size_t index : claimsOf[block])
-      run(claims[index], at.counters().subspan(outerDepth));
-  return enters;
 }
 
-void Monitor::enter(const Instance &at) {
+bool ClaimMonitor::see(const Instance &at) {
+  const bool begins = enters(at) && !found;
+  if (begins)
+    enter(at);
+  if (!watching)
+    return false;
+  for (const std::size_t index : claimsOf[at.block()])
+    run(claims[index], at.counters().subspan(outerDepth));
+  enteredErrorBlock |= std::ranges::count(subject.claim.errorBlocks, at.block()) > 0;
+  return begins;
+}
+
+std::optional<std::string> ClaimMonitor::objection(const Execution &execution, bool modelled) const {
+  if (guessed != none && !found)
+    return "the parameter %" + subject.program.value(guessed).name +
+           " rests on something that is not modelled";
+  if (enteredErrorBlock && subject.claim.lacksRunTimeCheck)
+    return "jscop lacks Polly's run-time check, and the mismatch is in an execution that enters what may be "
+           "an error block";
+  // Over the integers, a loop that wraps may never end. The model has taken those away only in the region,
+  // and only where it is exact.
+  if (subject.assumed.finite && execution.wrapped != none && (!modelled || subject.hasOtherLoops()))
+    return "the mismatch is in an execution that wraps, and that may never end over the integers";
+  return std::nullopt;
+}
+
+Verification ClaimMonitor::refutation(Witness witness) const {
+  Verification result{.verdict = Verdict::Refuted,
+                      .witness = std::move(witness),
+                      .earlierEntries = watchedAny() ? watchedEntry - 1 : 0};
+  for (std::size_t index = 0; index < watchedValues.size(); ++index)
+    result.values.push_back(
+        {subject.parameters[index].name, subject.parameters[index].value, watchedValues[index]});
+  return result;
+}
+
+void ClaimMonitor::enter(const Instance &at) {
   ++entries;
-  values.clear();
+  std::vector<Integer> values;
   std::vector<rows::Var> poison;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const std::optional<Integer> number = at.value(sources[index]);
-    if (!number)
+    if (at.isGuess(sources[index]))
+      guessed = subject.parameters[index].value;
+    if (!number || at.isGuess(sources[index]))
       poison.push_back(parameters[index]);
     point.set(parameters[index], Int(values.emplace_back(number.value_or(0))));
   }
-  // A set that rests on a parameter that is poison cannot be judged.
+  // A set that rests on a parameter that is poison, or a guess, cannot be judged.
   const auto isOpen = [&](const rows::Union &set) {
     return !poison.empty() &&
            (subject.claim.countsOnly || std::ranges::any_of(set, [&](const rows::Piece &piece) {
@@ -86,7 +120,10 @@ void Monitor::enter(const Instance &at) {
     return;
   if ((context && !point.holds(*context)) || point.holds(excluded))
     return;
-  open = true;
+  watching = true;
+  watchedValues = std::move(values);
+  watchedEntry = entries;
+  enteredErrorBlock = false;
   fixed = point.fixing(table, parameters);
   if (promised && !isOpen(*promised) && !point.holds(*promised))
     report({Witness::Kind::OutsideContext, subject.claim.region.entry});
@@ -98,26 +135,26 @@ void Monitor::enter(const Instance &at) {
   }
 }
 
-void Monitor::leave() {
+void ClaimMonitor::leave() {
   for (Claimed &claimed : claims)
     checkSkipped(claimed, nullptr);
-  open = false;
+  watching = false;
 }
 
-void Monitor::finish(const Execution &execution) {
-  if (open && execution.outcome == Outcome::Returns)
+void ClaimMonitor::finish(const Execution &execution) {
+  if (watching && execution.outcome == Outcome::Returns)
     leave();
-  if (!open || execution.outcome != Outcome::Infinite || !subject.scope.containsLoop(execution.loop))
+  if (!watching || execution.outcome != Outcome::Infinite || !subject.scope.containsLoop(execution.loop))
     return;
   if (subject.claim.countsOnly && subject.scope.parentOf(execution.loop) != none)
     return;
-  Contradiction endless{Witness::Kind::NeverEnds, subject.program.loop(execution.loop).header};
+  Fault endless{Witness::Kind::NeverEnds, subject.program.loop(execution.loop).header};
   for (const std::uint64_t counter : std::span(execution.counters).subspan(outerDepth))
     endless.iteration.emplace_back(counter);
   report(std::move(endless));
 }
 
-void Monitor::run(Claimed &claimed, Counters counters) {
+void ClaimMonitor::run(Claimed &claimed, Counters counters) {
   checkSkipped(claimed, &counters);
   if (claimed.contradicted)
     return;
@@ -134,7 +171,7 @@ void Monitor::run(Claimed &claimed, Counters counters) {
 /// A block's instances run in lexicographic order. Between two of them lie the rest of each loop that the
 /// first one is in, some whole iterations of the loop that they share, and the start of each loop that the
 /// second is in.
-void Monitor::checkSkipped(Claimed &claimed, const Counters *next) {
+void ClaimMonitor::checkSkipped(Claimed &claimed, const Counters *next) {
   if (claimed.contradicted || !claimed.claim->exact || claimed.set.empty())
     return;
   const std::size_t depth = claimed.claim->domain.dimensions();
@@ -155,7 +192,7 @@ void Monitor::checkSkipped(Claimed &claimed, const Counters *next) {
     checkBox(claimed, next->first(level), {0, asInt((*next)[level]) - 1});
 }
 
-void Monitor::checkBox(Claimed &claimed, Counters prefix, const rows::Interval &range) {
+void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const rows::Interval &range) {
   if (claimed.contradicted || range.empty())
     return;
   for (std::size_t level = 0; level < prefix.size(); ++level)
@@ -175,7 +212,8 @@ void Monitor::checkBox(Claimed &claimed, Counters prefix, const rows::Interval &
 }
 
 /// A set with negative counters need not have an earliest point, so it gives its smallest one.
-void Monitor::checkExtra(Claimed &claimed, const rows::Union &set, const rows::Piece &box, bool negative) {
+void ClaimMonitor::checkExtra(Claimed &claimed, const rows::Union &set, const rows::Piece &box,
+                              bool negative) {
   rows::Union within;
   for (rows::Piece piece : set)
     if (piece.add(box) && piece.add(fixed) && !isEmpty(table, piece))
@@ -185,20 +223,20 @@ void Monitor::checkExtra(Claimed &claimed, const rows::Union &set, const rows::P
   const std::span<const rows::Var> own = std::span(dimensions).first(claimed.claim->domain.dimensions());
   const std::vector<Int> extra =
       (negative ? smallestPoint(table, within, own) : smallestPoint(table, within, {}, own)).value();
-  Contradiction contradiction{Witness::Kind::Extra, claimed.claim->block};
+  Fault fault{Witness::Kind::Extra, claimed.claim->block};
   for (const Int counter : extra)
-    contradiction.iteration.push_back(counter.toInteger());
+    fault.iteration.push_back(counter.toInteger());
   claimed.contradicted = true;
-  report(std::move(contradiction));
+  report(std::move(fault));
 }
 
-void Monitor::report(Contradiction contradiction) {
-  const auto when = [&](const Contradiction &found) {
-    return found.kind == Witness::Kind::OutsideContext ? std::vector<Integer>()
-                                                       : subject.scheduleOf(found.block, found.iteration);
+void ClaimMonitor::report(Fault fault) {
+  const auto when = [&](const Fault &one) {
+    return one.kind == Witness::Kind::OutsideContext ? std::vector<Integer>()
+                                                     : scheduleOf(subject.scope, one.block, one.iteration);
   };
-  if (!earliest || when(contradiction) < when(*earliest))
-    earliest = std::move(contradiction);
+  if (!found || when(fault) < when(*found))
+    found = std::move(fault);
 }
 
 } // namespace polydom::verification

@@ -1,38 +1,34 @@
 /// Watches one execution for a contradiction to a claim. It uses nothing of the symbolic model.
 #pragma once
 
-#include "polydom/program/Interpreter.h"
 #include "verify/Subject.h"
 #include "verify/Valuation.h"
 
 namespace polydom::verification {
 
-struct Contradiction {
-  Witness::Kind kind = Witness::Kind::Missing;
-  BlockId block = none;
-  std::vector<Integer> iteration{};
-};
-
-class Monitor {
+class ClaimMonitor : public Monitor {
 public:
   /// `sources` has, for each of the subject's parameters, a value that equals it at the end of the entry
   /// block.
-  Monitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources);
+  ClaimMonitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources);
 
-  void restart();
-  /// For each block that has run its instructions. True if it is an entry into the region.
-  bool see(const Instance &at);
-  void finish(const Execution &execution);
+  // A stretch is an entry into the region, with parameter values that the claim speaks of. The fault is the
+  // earliest one, in the first entry that has any.
+  void restart() override;
+  void arrive(const Instance &at) override;
+  bool see(const Instance &at) override;
+  void finish(const Execution &execution) override;
+  std::optional<std::string> objection(const Execution &execution, bool modelled) const override;
+  bool needsWholeRun() const override {
+    return subject.claim.lacksRunTimeCheck && !subject.claim.errorBlocks.empty();
+  }
 
-  /// The earliest one, in the first entry that has any.
-  const std::optional<Contradiction> &found() const { return earliest; }
-  /// Whether the execution is in the region, with parameter values that the claim speaks of.
-  bool watching() const { return open; }
-  /// Whether a parameter has been poison, so that a part of the claim may have gone unjudged.
-  bool sawPoison() const { return skipped; }
-  /// Of the last entry that was watched.
-  const std::vector<Integer> &parameterValues() const { return values; }
-  std::uint64_t earlierEntries() const { return entries - 1; }
+  /// Whether a parameter has been poison or a guess, so that a part of the claim may have gone unjudged.
+  bool skippedAny() const { return skipped; }
+  /// Whether the claim speaks of some entry.
+  bool watchedAny() const { return watchedEntry > 0; }
+  /// The verdict for a witness from this run, with the parameter values of the last entry that was watched.
+  Verification refutation(Witness witness) const;
 
 private:
   using Counters = std::span<const std::uint64_t>;
@@ -44,6 +40,7 @@ private:
     bool contradicted = false;
   };
 
+  bool enters(const Instance &at) const;
   void enter(const Instance &at);
   void leave();
   void run(Claimed &claimed, Counters counters);
@@ -51,7 +48,7 @@ private:
   void checkSkipped(Claimed &claimed, const Counters *next);
   void checkBox(Claimed &claimed, Counters prefix, const rows::Interval &range);
   void checkExtra(Claimed &claimed, const rows::Union &set, const rows::Piece &box, bool negative);
-  void report(Contradiction contradiction);
+  void report(Fault fault);
 
   const Subject &subject;
   rows::Table &table;
@@ -65,10 +62,10 @@ private:
 
   Valuation point;
   rows::Piece fixed; ///< The parameters have their values.
-  std::vector<Integer> values;
-  std::optional<Contradiction> earliest;
-  std::uint64_t entries = 0;
-  bool open = false, skipped = false;
+  std::vector<Integer> watchedValues;
+  std::uint64_t entries = 0, watchedEntry = 0;
+  ValueId guessed = none; ///< A parameter that has been a guess.
+  bool skipped = false, enteredErrorBlock = false;
 };
 
 } // namespace polydom::verification
