@@ -2,9 +2,9 @@
 #include "Measure.h"
 #include "polydom/domains/RuntimeCheck.h"
 #include "polydom/formats/Draw.h"
-#include "simplify/Convert.h"
-#include "simplify/Decide.h"
-#include "simplify/Eliminate.h"
+#include "presburger/Convert.h"
+#include "presburger/project/Eliminate.h"
+#include "presburger/solve/Decide.h"
 
 #include <fmt/core.h>
 #include <isl/set.h>

@@ -1,4 +1,5 @@
-polydom_add_library(polydom polydom sets simplify program domains verify formats)
+polydom_add_library(polydom polydom
+                    support sets presburger notation simplify program domains queries verify claims report)
 target_link_libraries(polydom PUBLIC polydom::isl Threads::Threads)
 
 if(POLYDOM_LLVM)
@@ -26,7 +27,7 @@ endif()
 
 if(POLYDOM_SANITIZE)
   # A replay runs millions of steps, which takes minutes under the sanitizers without optimization.
-  set_source_files_properties(program/Machine.cpp program/Steps.cpp program/Accesses.cpp program/Memory.cpp
-                              verify/ClaimMonitor.cpp verify/witness/Replay.cpp
+  polydom_sources(replaying program/interpret)
+  set_source_files_properties(${replaying} verify/prove/ClaimMonitor.cpp verify/witness/Replay.cpp
                               PROPERTIES COMPILE_OPTIONS -O2)
 endif()

@@ -2,8 +2,8 @@
 
 #include "domains/Events.h"
 #include "domains/Iterations.h"
-#include "simplify/Algebra.h"
-#include "simplify/Eliminate.h"
+#include "presburger/Algebra.h"
+#include "presburger/project/Eliminate.h"
 
 namespace polydom::domains {
 

@@ -11,7 +11,7 @@
 #pragma once
 
 #include "domains/Cutter.h"
-#include "domains/Evaluator.h"
+#include "domains/symbolic/Evaluator.h"
 #include "polydom/domains/Domains.h"
 
 #include <map>

@@ -1,8 +1,8 @@
 #include "domains/Cutter.h"
 
 #include "domains/Indicator.h"
-#include "simplify/Algebra.h"
-#include "simplify/Eliminate.h"
+#include "presburger/Algebra.h"
+#include "presburger/project/Eliminate.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 /// Cuts cells by formulas.
 #pragma once
 
-#include "domains/Cells.h"
 #include "domains/Scope.h"
-#include "domains/Workspace.h"
+#include "domains/SharedUnion.h"
+#include "domains/symbolic/Workspace.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 // The members of Analysis that put events in order, to tell which executions really never end.
 #include "domains/Analysis.h"
 #include "domains/Iterations.h"
-#include "simplify/Algebra.h"
+#include "presburger/Algebra.h"
 
 #include <utility>
 

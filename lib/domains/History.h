@@ -1,7 +1,7 @@
 /// Statements about the earlier iterations of a loop that need no projection.
 #pragma once
 
-#include "domains/Workspace.h"
+#include "domains/symbolic/Workspace.h"
 
 namespace polydom::domains {
 

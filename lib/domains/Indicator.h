@@ -2,7 +2,7 @@
 /// values are a million convex pieces, but one piece of twenty such constraints.
 #pragma once
 
-#include "domains/Workspace.h"
+#include "domains/symbolic/Workspace.h"
 
 namespace polydom::domains {
 

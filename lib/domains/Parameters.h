@@ -2,7 +2,7 @@
 #pragma once
 
 #include "domains/Analysis.h"
-#include "simplify/Convert.h"
+#include "presburger/Convert.h"
 
 namespace polydom::domains {
 

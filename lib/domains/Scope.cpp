@@ -1,7 +1,7 @@
 #include "domains/Scope.h"
 
 #include "program/Slice.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "llvm/Original.h"
 
-#include "sets/Budget.h"
+#include "support/Budget.h"
 #include "llvm/Parse.h"
 
 #include <llvm/IR/Module.h>

@@ -1,10 +1,10 @@
 #include "polydom/llvm/Reader.h"
 
-#include "llvm/Definitions.h"
 #include "llvm/Original.h"
 #include "llvm/Parse.h"
 #include "llvm/Promote.h"
-#include "llvm/Translator.h"
+#include "llvm/translate/Definitions.h"
+#include "llvm/translate/Translator.h"
 
 #include <llvm/IR/Module.h>
 

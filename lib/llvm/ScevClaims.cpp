@@ -1,7 +1,7 @@
 #include "polydom/llvm/Claims.h"
-#include "sets/Budget.h"
-#include "verify/Extension.h"
-#include "llvm/Translator.h"
+#include "program/Extension.h"
+#include "support/Budget.h"
+#include "llvm/translate/Translator.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>

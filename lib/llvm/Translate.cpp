@@ -1,8 +1,8 @@
 #include "polydom/llvm/Translate.h"
 
-#include "llvm/Definitions.h"
 #include "llvm/Original.h"
-#include "llvm/Translator.h"
+#include "llvm/translate/Definitions.h"
+#include "llvm/translate/Translator.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>

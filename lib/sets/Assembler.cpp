@@ -1,7 +1,7 @@
 #include "sets/Assembler.h"
 
-#include "sets/Disjuncts.h"
 #include "sets/Isl.h"
+#include "sets/Matrices.h"
 
 #include <isl/id.h>
 

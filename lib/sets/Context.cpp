@@ -1,5 +1,5 @@
 #include "sets/Isl.h"
-#include "sets/State.h"
+#include "support/ContextState.h"
 
 #include <isl/options.h>
 #include <isl/version.h>

@@ -1,7 +1,7 @@
 /// Copies a set into another context, row by row. isl cannot move an object between two isl_ctx.
 #include "sets/Assembler.h"
-#include "sets/Disjuncts.h"
 #include "sets/Isl.h"
+#include "sets/Matrices.h"
 #include "sets/Tuple.h"
 
 #include <algorithm>

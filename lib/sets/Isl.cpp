@@ -1,7 +1,7 @@
 #include "sets/Isl.h"
 
-#include "sets/State.h"
 #include "sets/Watchdog.h"
+#include "support/ContextState.h"
 
 #include <isl/map.h>
 #include <isl/options.h>

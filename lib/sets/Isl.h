@@ -2,7 +2,7 @@
 #pragma once
 
 #include "polydom/sets/Set.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <isl/aff.h>
 #include <isl/constraint.h>

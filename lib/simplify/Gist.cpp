@@ -1,7 +1,7 @@
 /// Set::gist, on our own engine. In isl 0.25, isl_set_gist writes through a wild pointer on some small sets,
 /// and no test on its operands tells which.
 #include "polydom/simplify/Simplify.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 namespace polydom {
 

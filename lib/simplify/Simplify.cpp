@@ -1,8 +1,8 @@
 #include "polydom/simplify/Simplify.h"
 
-#include "simplify/Audit.h"
-#include "simplify/Convert.h"
-#include "simplify/Minimize.h"
+#include "presburger/Audit.h"
+#include "presburger/Convert.h"
+#include "presburger/coalesce/Minimize.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "polydom/testing/Matchers.h"
 
 #include "polydom/verify/AfterLoop.h"
-#include "simplify/Convert.h"
-#include "simplify/Decide.h"
+#include "presburger/Convert.h"
+#include "presburger/solve/Decide.h"
 
 #ifdef POLYDOM_HAS_LLVM
 #include "polydom/llvm/Reader.h"

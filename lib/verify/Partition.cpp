@@ -1,9 +1,9 @@
 #include "polydom/verify/Partition.h"
 
-#include "simplify/Algebra.h"
-#include "simplify/Convert.h"
-#include "simplify/Decide.h"
-#include "simplify/Eliminate.h"
+#include "presburger/Algebra.h"
+#include "presburger/Convert.h"
+#include "presburger/project/Eliminate.h"
+#include "presburger/solve/Decide.h"
 
 #include <algorithm>
 #include <ostream>

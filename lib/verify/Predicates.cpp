@@ -1,8 +1,8 @@
 #include "polydom/verify/Predicates.h"
 
 #include "domains/Parameters.h"
-#include "simplify/Algebra.h"
-#include "simplify/Decide.h"
+#include "presburger/Algebra.h"
+#include "presburger/solve/Decide.h"
 #include "verify/witness/WitnessSearch.h"
 
 namespace polydom {

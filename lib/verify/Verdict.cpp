@@ -1,6 +1,6 @@
 #include "polydom/verify/Verdict.h"
 
-#include "program/Floats.h"
+#include "program/interpret/Floats.h"
 
 #include <fmt/core.h>
 

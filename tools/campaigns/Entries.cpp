@@ -1,6 +1,6 @@
 #include "Entries.h"
 
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/APInt.h>

@@ -6,7 +6,7 @@
 #include "Json.h"
 #include "Output.h"
 #include "Wording.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/core.h>
 

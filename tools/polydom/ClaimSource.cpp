@@ -3,7 +3,7 @@
 #include "Output.h"
 #include "Process.h"
 #include "polydom/llvm/Claims.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "FlagKinds.h"
 #include "Process.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <clang/Options/Options.h>
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #include "Wording.h"
 #include "polydom/domains/Assuming.h"
 #include "polydom/formats/DomainsJson.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/core.h>
 

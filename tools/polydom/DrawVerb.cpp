@@ -3,7 +3,7 @@
 #include "Output.h"
 #include "Wording.h"
 #include "polydom/formats/Draw.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/core.h>
 

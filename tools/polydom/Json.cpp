@@ -1,6 +1,6 @@
 #include "Json.h"
 
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>

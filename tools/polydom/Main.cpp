@@ -3,7 +3,7 @@
 #include "IrFile.h"
 #include "Output.h"
 #include "Verb.h"
-#include "simplify/Audit.h"
+#include "presburger/Audit.h"
 
 #include <CLI/CLI.hpp>
 

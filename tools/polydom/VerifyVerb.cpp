@@ -6,7 +6,7 @@
 #include "polydom/formats/ReplayIr.h"
 #include "polydom/llvm/Claims.h"
 #include "polydom/simplify/Simplify.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 /// Every arithmetic instruction on 4 bits, and the value of a symbolic expression at a point.
 #pragma once
 
-#include "domains/Piecewise.h"
-#include "program/Arithmetic.h"
-#include "verify/Facts.h"
+#include "domains/symbolic/Piecewise.h"
+#include "program/interpret/Arithmetic.h"
+#include "verify/lemmas/Lemmas.h"
 
 namespace polydom::tests {
 

@@ -1,6 +1,6 @@
 /// Holds applyOperation against the interpreter's arithmetic, for every instruction and all operands of 4
 /// bits.
-#include "domains/Operation.h"
+#include "domains/symbolic/Operation.h"
 
 #include "Instructions.h"
 #include "polydom/program/Builder.h"

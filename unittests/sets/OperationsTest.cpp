@@ -1,6 +1,6 @@
 /// Holds the operations of sets against their points, on random sets with equalities and strides.
+#include "notation/RandomText.h"
 #include "polydom/sets/PiecewiseAffine.h"
-#include "sets/RandomText.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 #include "polydom/simplify/Simplify.h"
-#include "sets/Disjuncts.h"
+#include "sets/Matrices.h"
 
 #include <gtest/gtest.h>
 #include <isl/set.h>

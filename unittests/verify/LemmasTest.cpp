@@ -1,7 +1,7 @@
 /// A wrong lemma gives a wrong proof. So each kind is held by itself against all values of 4 bits.
 #include "domains/Instructions.h"
-#include "verify/Nonlinear.h"
-#include "verify/Ranges.h"
+#include "verify/lemmas/Nonlinear.h"
+#include "verify/lemmas/Ranges.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 #include "polydom/program/Generator.h"
 #include "polydom/program/Interpreter.h"
 #include "polydom/testing/Matchers.h"
-#include "verify/Ranges.h"
+#include "verify/lemmas/Ranges.h"
 
 #include <isl/set.h>
 

@@ -1,8 +1,8 @@
 #include "verify/witness/Forecast.h"
 
-#include "simplify/Algebra.h"
-#include "simplify/Decide.h"
-#include "simplify/Eliminate.h"
+#include "presburger/Algebra.h"
+#include "presburger/project/Eliminate.h"
+#include "presburger/solve/Decide.h"
 
 namespace polydom::verification {
 namespace {

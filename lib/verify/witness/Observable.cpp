@@ -1,8 +1,8 @@
 #include "verify/witness/Observable.h"
 
+#include "program/Extension.h"
 #include "program/Slice.h"
-#include "sets/Budget.h"
-#include "verify/Extension.h"
+#include "support/Budget.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "verify/witness/Replay.h"
 
-#include "program/Floats.h"
+#include "program/interpret/Floats.h"
 
 #include <algorithm>
 

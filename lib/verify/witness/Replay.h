@@ -2,7 +2,7 @@
 /// as to reach the monitor's target and, once it has found a fault, the end of the program.
 #pragma once
 
-#include "program/Machine.h"
+#include "program/interpret/Executor.h"
 #include "verify/witness/Observable.h"
 
 #include <random>

@@ -2,8 +2,8 @@
 /// execution only if that rests on inputs alone and nothing excuses it.
 #pragma once
 
+#include "verify/witness/PointSearch.h"
 #include "verify/witness/Replay.h"
-#include "verify/witness/Search.h"
 
 namespace polydom::verification {
 

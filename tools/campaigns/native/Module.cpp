@@ -2,7 +2,7 @@
 
 #include "Process.h"
 #include "native/HookBuilder.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 

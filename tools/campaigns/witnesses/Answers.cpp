@@ -1,7 +1,7 @@
 #include "witnesses/Answers.h"
 
 #include "polydom/llvm/Claims.h"
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/format.h>
 

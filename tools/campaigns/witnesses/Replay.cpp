@@ -1,6 +1,6 @@
 #include "witnesses/Replay.h"
 
-#include "sets/Budget.h"
+#include "support/Budget.h"
 
 #include <fmt/format.h>
 #include <llvm/Analysis/ValueTracking.h>

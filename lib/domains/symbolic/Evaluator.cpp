@@ -1,0 +1,306 @@
+#include "domains/symbolic/Evaluator.h"
+
+#include "domains/symbolic/Operation.h"
+#include "program/Slice.h"
+
+#include <array>
+
+namespace polydom::domains {
+
+using rows::Int;
+using rows::Interval;
+
+namespace {
+
+Interval declaredRange(const Value &value) {
+  return value.range ? Interval{Int(value.range->least), Int(value.range->greatest)} : typeRange(value.bits);
+}
+
+/// One edge for each target. The default takes the gaps between the cases.
+std::vector<Edge> switchEdges(Workspace &space, const BasicBlock &block, const Piecewise &tested) {
+  std::vector<std::pair<Int, BlockId>> cases;
+  cases.reserve(block.cases.size());
+  for (std::size_t index = 0; index < block.cases.size(); ++index)
+    if (block.successors[index + 1] != block.successors[0])
+      cases.emplace_back(Int(block.cases[index]), block.successors[index + 1]);
+  std::ranges::sort(cases);
+  std::vector<Edge> edges;
+  Int next = -Int::infinity();
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const auto [first, target] = cases[index];
+    while (index + 1 < cases.size() && cases[index + 1] == std::pair(cases[index].first + 1, target))
+      ++index;
+    if (next < first)
+      edges.push_back({block.successors[0], space.arithmetic.within(tested, {next, first - 1})});
+    edges.push_back({target, space.arithmetic.within(tested, {first, cases[index].first})});
+    next = cases[index].first + 1;
+  }
+  edges.push_back({block.successors[0], space.arithmetic.within(tested, {.lo = next})});
+  return edges;
+}
+
+} // namespace
+
+Evaluator::Evaluator(Workspace &space, Scope &scope, const Settings &settings)
+    : space(space), program(space.program), scope(scope), exact(settings.exact),
+      outerCounters(settings.outerCounters), addresses(settings.addresses), operations(space),
+      values(program.graph().values.size(), &space.memory), pending(&space.memory),
+      edgesOf(program.graph().blocks.size(), &space.memory), leaving(program.loops().size(), &space.memory) {
+  pending.reserve(16);
+  // In this order a phi finds the branches before it evaluated, so that nothing recurses along the program.
+  for (const BlockId block : scope.blocks()) {
+    if (exact && scope.isHeader(block))
+      if (const Int count = exitPeriod(scope.loopOf(block)); count.isFinite())
+        operations.expectAtMost(scope.loopOf(block), count + count);
+    if (program.block(block).successors.size() > 1)
+      edges(block);
+  }
+}
+
+std::span<const Edge> Evaluator::edges(BlockId id) {
+  const BasicBlock &block = program.block(id);
+  if (!edgesOf[id].empty() || block.successors.empty())
+    return edgesOf[id];
+  const auto keep = [&](std::span<Edge> made) {
+    std::ranges::sort(made, [](const Edge &a, const Edge &b) {
+      return std::pair(a.target, a.taken.index()) < std::pair(b.target, b.taken.index());
+    });
+    Edge *kept = std::pmr::polymorphic_allocator<Edge>(&space.memory).allocate(made.size());
+    std::size_t count = 0;
+    for (const Edge &edge : made)
+      if (count > 0 && kept[count - 1].target == edge.target)
+        kept[count - 1].taken = space.logic.either(kept[count - 1].taken, edge.taken);
+      else
+        std::construct_at(kept + count++, edge);
+    if (count == 1)
+      kept->taken = Formula::constant(true);
+    return edgesOf[id] = {kept, count};
+  };
+  const bool returns = block.chooser >= Chooser::Caught && scope.contains(id) && !scope.catches(id);
+  if ((block.terminator == Terminator::Branch || returns) && !scope.cleansUp(id)) {
+    const Formula condition = returns ? Formula::constant(true) : truth(block.condition);
+    std::array<Edge, 2> made{{{block.successors[0], condition}, {block.successors[1], !condition}}};
+    return keep(made);
+  }
+  std::vector<Edge> made;
+  if (block.terminator == Terminator::Switch && !scope.cleansUp(id))
+    made = switchEdges(space, block, signedValue(block.condition));
+  else
+    for (const BlockId successor : block.successors)
+      made.push_back({successor, Formula::unknown()});
+  return keep(made);
+}
+
+Formula Evaluator::edge(BlockId from, BlockId to) {
+  return std::ranges::lower_bound(edges(from), to, {}, &Edge::target)->taken;
+}
+
+Formula Evaluator::leaves(LoopId id) {
+  if (const std::optional<Formula> known = leaving[id])
+    return *known;
+  const Loop &loop = program.loop(id);
+  const auto outcome = [&](BlockId, BlockId to) -> std::optional<Formula> {
+    if (to != loop.header && program.contains(id, to))
+      return std::nullopt;
+    return Formula::constant(to != loop.header);
+  };
+  const auto choose = [&](Formula condition, Formula a, Formula b) {
+    return space.logic.choose(condition, a, b);
+  };
+  const auto edgesOfBlock = [&](BlockId block) { return edges(block); };
+  return leaving[id].emplace(
+      decide<Formula>(scope, loop.header, loop.end, edgesOfBlock, outcome, choose).value_or(Formula()));
+}
+
+void Evaluator::remember(ValueId id, const Symbolic &symbolic) {
+  space.budget.spend(16);
+  values[id] = std::pmr::polymorphic_allocator<>(&space.memory).new_object<Symbolic>(symbolic);
+}
+
+bool Evaluator::isHeaderPhi(const Value &value) const {
+  const LoopId loop = program.loopOf(value.block);
+  return loop != none && program.loop(loop).header == value.block;
+}
+
+/// Whether the value is computed from its operands.
+bool Evaluator::isFollowed(ValueId id) const {
+  const Value &value = program.value(id);
+  if (value.op != Op::Phi && value.op != Op::Counter)
+    return value.block != none && isComputed(value);
+  if (scope.contains(value.block) && !scope.defines(id))
+    return false;
+  if (isHeaderPhi(value) && scope.isHeader(value.block) && value.block == scope.blocks().front())
+    return true;
+  if (scope.contains(value.block) && value.block != scope.blocks().front())
+    return true;
+  return outerCounters && (isHeaderPhi(value) || value.operands.size() == 1);
+}
+
+void Evaluator::pushOperands(ValueId id) {
+  if (!isFollowed(id))
+    return;
+  const Value &value = program.value(id);
+  for (std::size_t index = value.operands.size(); index-- > 0;) {
+    // Skips what comes over a back edge, or from a block that never runs.
+    if (value.op == Op::Phi && program.position(value.incoming[index]) >= program.position(value.block))
+      continue;
+    if (values[value.operands[index]] == nullptr)
+      pending.push_back(value.operands[index]);
+  }
+}
+
+const Symbolic &Evaluator::value(ValueId id) {
+  if (values[id] != nullptr)
+    return *values[id];
+  const std::size_t base = pending.size();
+  pending.push_back(id);
+  while (pending.size() > base) {
+    const ValueId next = pending.back();
+    const std::size_t waiting = pending.size();
+    if (values[next] == nullptr)
+      pushOperands(next);
+    if (pending.size() == waiting) {
+      pending.pop_back();
+      if (values[next] == nullptr)
+        remember(next, compute(next));
+    }
+  }
+  return *values[id];
+}
+
+Symbolic Evaluator::argument(ValueId id) {
+  const Value &value = program.value(id);
+  Symbolic symbolic{{space.table.variable(space.symbols.of(id))}, typeRange(value.bits)};
+  if (!value.range)
+    return symbolic;
+  for (const auto &[first, last] : value.range->gaps) {
+    const Formula inGap = space.arithmetic.within(symbolic.value, {Int(first), Int(last)});
+    symbolic.poison = space.logic.either(symbolic.poison, operations.blame(inGap, id));
+  }
+  operations.poisonOutside(symbolic, declaredRange(value), id);
+  return symbolic;
+}
+
+Symbolic Evaluator::compute(ValueId id) {
+  const Value &value = program.value(id);
+  switch (value.op) {
+  case Op::Constant:
+    return symbolicConstant(Int(value.constant));
+  case Op::Poison:
+    return {Piecewise::constant(0), {0, 0}, Formula::constant(true)};
+  case Op::Argument:
+    return argument(id);
+  default:
+    break;
+  }
+  if (!isFollowed(id))
+    return scope.isFixed(id) ? argument(id) : Symbolic{.range = declaredRange(value)};
+  if (value.op == Op::Counter)
+    return operations.progression(id, symbolicConstant(0), {.step = 1, .neverWraps = value.bits == unbounded},
+                                  isExact(id));
+  if (value.op == Op::Phi)
+    return opaque(id, isHeaderPhi(value) ? induction(id) : merge(id));
+  std::array<const Symbolic *, 3> few{};
+  std::vector<const Symbolic *> many(value.operands.size() > few.size() ? value.operands.size() : 0);
+  const std::span<const Symbolic *> operands(many.empty() ? few.data() : many.data(), value.operands.size());
+  std::ranges::transform(value.operands, operands.begin(), [&](ValueId operand) { return values[operand]; });
+  Symbolic result = applyOperation(operations, id, operands, isExact(id));
+  if (value.range && result.value.isUnknown())
+    result.range = declaredRange(value);
+  if (addresses && exact && (value.flags.signedStep || value.flags.unsignedStep))
+    result = address(id, result);
+  return opaque(id, result);
+}
+
+/// The sum of a base and an offset, which is poison if it wraps around.
+Symbolic Evaluator::address(ValueId id, Symbolic sum) {
+  const Value &step = program.value(id);
+  const Symbolic &base = *values[step.operands[0]], &offset = *values[step.operands[1]];
+  Symbolic whole = operations.sum(operations.asUnsigned(base, step.bits),
+                                  step.flags.signedStep ? operations.asSigned(offset, step.bits)
+                                                        : operations.asUnsigned(offset, step.bits));
+  if (whole.value.hasUnknown())
+    return sum;
+  whole.poison = sum.poison;
+  whole.wraps = sum.wraps;
+  operations.poisonOutside(whole, unsignedRange(step.bits), id);
+  return whole;
+}
+
+/// Makes a symbol of a fixed value that cannot be followed. Neither a symbol nor an unknown value rests on
+/// the values of its operands, so their wraps matter only for its poison. A step of an intrinsic has no name
+/// that a claim could use, so it stays unknown, and the intrinsic becomes the symbol.
+Symbolic Evaluator::opaque(ValueId id, Symbolic symbolic) {
+  if (!symbolic.value.hasUnknown())
+    return symbolic;
+  const Flags flags = program.value(id).flags;
+  const bool fixed = !(flags.expanded && flags.synthetic) && scope.isFixed(id);
+  if (!fixed && !symbolic.value.isUnknown())
+    return symbolic;
+  const Value &value = program.value(id);
+  const bool dropsWraps =
+      !symbolic.wraps.isFalse() && (symbolic.poison.isFalse() || symbolic.poison.isUnknown());
+  if (dropsWraps || !hull(typeRange(value.bits), unsignedRange(value.bits)).contains(symbolic.range))
+    symbolic.range = typeRange(value.bits);
+  if (dropsWraps) {
+    symbolic.wraps = {};
+    symbolic.poison = mayBePoison(id) ? Formula::unknown() : Formula();
+  }
+  if (fixed) {
+    symbolic.range = operations.asSigned({.range = symbolic.range}, value.bits).range;
+    symbolic.value = {space.table.variable(space.symbols.of(id))};
+  }
+  return symbolic;
+}
+
+/// By the flags of the instructions that it is computed from.
+bool Evaluator::mayBePoison(ValueId id) const {
+  constexpr std::size_t mostValues = 64;
+  std::vector<ValueId> seen{id};
+  for (std::size_t index = 0; index < seen.size(); ++index) {
+    const Value &value = program.value(seen[index]);
+    const Flags flags = value.flags;
+    const bool shifts = value.op == Op::Shl || value.op == Op::LShr || value.op == Op::AShr;
+    const Value *amount = shifts ? &program.value(value.operands[1]) : nullptr;
+    if (flags.nsw || flags.nuw || flags.exact || flags.disjoint || flags.nneg || flags.sameSign ||
+        value.op == Op::Poison || (value.op == Op::Argument && value.range) || seen.size() > mostValues ||
+        (shifts && (amount->op != Op::Constant || amount->constant < 0 || amount->constant >= value.bits)))
+      return true;
+    if (value.op != Op::Freeze && isFollowed(seen[index]))
+      for (const ValueId operand : value.operands)
+        if (std::ranges::find(seen, operand) == seen.end())
+          seen.push_back(operand);
+  }
+  return false;
+}
+
+/// The value that a phi takes over the edges that are not back edges.
+Symbolic Evaluator::merge(ValueId id) {
+  const Value &phi = program.value(id);
+  const std::uint32_t position = program.position(phi.block);
+  std::pmr::vector<std::pair<BlockId, const Symbolic *>> arriving(&space.memory);
+  arriving.reserve(phi.operands.size());
+  for (std::size_t index = 0; index < phi.operands.size(); ++index)
+    if (program.position(phi.incoming[index]) < position)
+      arriving.emplace_back(phi.incoming[index], values[phi.operands[index]]);
+  if (!arriving.empty() &&
+      std::ranges::all_of(arriving, [&](const auto &way) { return way.second == arriving[0].second; }))
+    return *arriving[0].second;
+  std::optional<Symbolic> merged;
+  if (scope.contains(phi.block) && phi.block != scope.blocks().front()) {
+    std::ranges::sort(arriving);
+    const auto outcome = [&](BlockId from, BlockId to) -> std::optional<Symbolic> {
+      if (to != phi.block || program.position(from) >= position)
+        return std::nullopt;
+      return *std::ranges::lower_bound(arriving, from, {}, &decltype(arriving)::value_type::first)->second;
+    };
+    const auto choose = [&](Formula condition, const Symbolic &a, const Symbolic &b) {
+      return operations.select(condition, a, b);
+    };
+    const auto edgesOfBlock = [&](BlockId block) { return edges(block); };
+    merged = decide<Symbolic>(scope, program.dominator(phi.block), position, edgesOfBlock, outcome, choose);
+  }
+  return merged.value_or(Symbolic{.range = typeRange(phi.bits)});
+}
+
+} // namespace polydom::domains

@@ -1,0 +1,90 @@
+/// Gives each SSA value of a region, and each branch, in terms of symbols and counters.
+///
+/// Values defined before the region are followed through supported operations too. What is fixed for one
+/// entry but cannot be followed is a symbol; what varies and cannot be followed is unknown. A value that is
+/// used after its loop keeps that loop's counter, which then stands for the last iteration.
+#pragma once
+
+#include "domains/symbolic/MachineIntegers.h"
+#include "domains/symbolic/Paths.h"
+
+namespace polydom::domains {
+
+struct Settings {
+  Region region;
+  /// Machine arithmetic throughout. Otherwise values that decide control flow are computed over the
+  /// integers, and their wraps are events.
+  bool exact = false;
+  /// Find all the events inside an endless loop, and not only those of the blocks that each iteration runs.
+  bool complete = true;
+  /// Follow the induction variables and Op::Counter of loops outside the region to those loops' counters,
+  /// which then occur in the sets like symbols. Otherwise such values are symbols themselves.
+  bool outerCounters = false;
+  /// Follow LLVM's rules for addresses too: an access is not null and lies within an object of known size,
+  /// and an address does not wrap around where its flags say so. Otherwise all that is taken for granted.
+  bool addresses = false;
+  /// It is undefined for a loop that must progress not to end. Otherwise it is just endless.
+  bool progress = true;
+  /// Values of the region to take as defined before it: loads, calls and phis among them become symbols.
+  std::vector<ValueId> assumedFixed;
+  /// Values to model like those that decide control flow.
+  std::vector<ValueId> asked;
+};
+
+class Evaluator {
+public:
+  Evaluator(Workspace &space, Scope &scope, const Settings &settings);
+
+  /// Any value that dominates a block of the region, or is defined in one.
+  const Symbolic &value(ValueId id);
+  /// Its signed reading.
+  Piecewise signedValue(ValueId id) { return operations.asSigned(value(id), program.value(id).bits).value; }
+  /// Whether an i1 is true.
+  Formula truth(ValueId id) { return operations.truth(value(id)); }
+  Machine &machine() { return operations; }
+
+  /// The different successors of a block, in or before the region, by their ids, each with the condition for
+  /// going there.
+  std::span<const Edge> edges(BlockId block);
+  Formula edge(BlockId from, BlockId to);
+  /// Whether an iteration of the loop, once started, leaves it. Inner loops are taken to end.
+  Formula leaves(LoopId loop);
+
+  /// With exact arithmetic, if a wrapping variable of the loop decides control flow: a number of iterations
+  /// after which all such variables repeat, or are poison. Otherwise infinite.
+  rows::Int exitPeriod(LoopId loop) { return period(loop, true); }
+  /// Likewise for all the variables of the loop.
+  rows::Int statePeriod(LoopId loop) { return period(loop, false); }
+
+private:
+  void remember(ValueId id, const Symbolic &symbolic);
+  bool isExact(ValueId id) const {
+    return exact || !scope.decidesControl(id) || program.value(id).flags.expanded;
+  }
+  bool isHeaderPhi(const Value &value) const;
+  bool isFollowed(ValueId id) const;
+  bool mayBePoison(ValueId id) const;
+  Symbolic argument(ValueId id);
+  void pushOperands(ValueId id);
+  Symbolic compute(ValueId id);
+  Symbolic address(ValueId id, Symbolic sum);
+  Symbolic opaque(ValueId id, Symbolic symbolic);
+  Symbolic merge(ValueId phi);
+  Symbolic induction(ValueId phi);
+  std::optional<Symbolic> settling(ValueId phi);
+  void addChainHazards(ValueId phi, const Recurrence &recurrence, Symbolic &symbolic);
+  std::optional<Recurrence> recurrence(ValueId phi);
+  rows::Int period(LoopId loop, bool controlOnly);
+
+  Workspace &space;
+  const Program &program;
+  Scope &scope;
+  bool exact, outerCounters, addresses;
+  Machine operations;
+  std::pmr::vector<const Symbolic *> values;
+  std::pmr::vector<ValueId> pending;
+  std::pmr::vector<std::span<const Edge>> edgesOf;
+  std::pmr::vector<std::optional<Formula>> leaving;
+};
+
+} // namespace polydom::domains

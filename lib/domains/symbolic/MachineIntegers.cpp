@@ -1,0 +1,229 @@
+#include "domains/symbolic/MachineIntegers.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace polydom::domains {
+
+using rows::Affine;
+using rows::Int;
+using rows::Interval;
+
+namespace {
+
+/// A value that wraps more often than this is reduced by a remainder, not case by case.
+constexpr int maxLaps = 16;
+
+void narrow(Symbolic &a, const Interval &interval) {
+  const Interval common = meet(a.range, interval);
+  a.range = common.empty() ? interval : common;
+}
+
+} // namespace
+
+Interval unsignedRange(unsigned bits) {
+  return {0, bits == unbounded ? Int::infinity() : Int::powerOfTwo(bits) - 1};
+}
+
+void Machine::makeRoom() {
+  if (causes.size() < logic.size())
+    causes.resize(2 * logic.size() + 32, none);
+}
+
+Formula Machine::blame(Formula hazard, ValueId cause) {
+  if (hazard.isFalse() || cause == none)
+    return hazard;
+  makeRoom();
+  if (causes[hazard.index()] == none && !hazard.isUnknown())
+    causes[hazard.index()] = cause;
+  if (logic.isConjunction(!hazard))
+    for (const Formula part : {!logic.node(hazard).a, !logic.node(hazard).b})
+      if (causes[part.index()] == none && !part.isUnknown())
+        causes[part.index()] = cause;
+  return hazard;
+}
+
+ValueId Machine::causeOf(Formula hazard) const {
+  while (hazard.index() >= causes.size() || causes[hazard.index()] == none) {
+    if (!logic.isConjunction(!hazard))
+      return none;
+    hazard = !logic.node(hazard).b;
+  }
+  return causes[hazard.index()];
+}
+
+Formula Machine::chooseHazard(Formula condition, Formula a, Formula b) {
+  const Formula hazard = logic.choose(condition, a, b);
+  if (hazard != a && hazard != b && hazard != condition && hazard != !condition) {
+    makeRoom();
+    causes[hazard.index()] = causeOf(a) != none ? causeOf(a) : causeOf(b);
+  }
+  return hazard;
+}
+
+Formula Machine::outside(const Symbolic &a, const Interval &interval) {
+  if (meet(a.range, interval).empty())
+    return Formula::constant(true);
+  const Formula below =
+      a.range.lo < interval.lo ? arithmetic.within(a.value, {.hi = interval.lo - 1}) : Formula();
+  const Formula above =
+      a.range.hi > interval.hi ? arithmetic.within(a.value, {.lo = interval.hi + 1}) : Formula();
+  return logic.either(below, above);
+}
+
+void Machine::poisonOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+  if (interval.contains(a.range))
+    return;
+  a.poison = logic.either(a.poison, blame(outside(a, interval), cause));
+  narrow(a, interval);
+}
+
+void Machine::wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+  if (interval.contains(a.range))
+    return;
+  a.wraps = logic.either(a.wraps, blame(outside(a, interval), cause));
+  narrow(a, interval);
+}
+
+Symbolic Machine::sum(const Symbolic &a, const Symbolic &b, Int factor) {
+  return {arithmetic.add(a.value, b.value, factor),
+          a.range + (factor == 1    ? b.range
+                     : factor == -1 ? Interval{-b.range.hi, -b.range.lo}
+                                    : b.range * factor)};
+}
+
+Symbolic Machine::select(Formula condition, const Symbolic &a, const Symbolic &b) {
+  if (condition.isTrue() || condition.isFalse())
+    return condition.isTrue() ? a : b;
+  // What is always poison has no value to choose.
+  const Symbolic &first = a.poison.isTrue() ? b : a, &second = b.poison.isTrue() ? first : b;
+  return {arithmetic.choose(condition, first.value, second.value), hull(first.range, second.range),
+          chooseHazard(condition, a.poison, b.poison), chooseHazard(condition, a.wraps, b.wraps)};
+}
+
+/// A progression is monotone, so once it has left a range it stays outside. "Some earlier step overflowed" is
+/// therefore just "this value is out of range".
+Symbolic Machine::progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence, bool exact) {
+  const unsigned bits = space.program.value(phi).bits;
+  const Symbolic counter{{space.counter(space.program.loopOf(space.program.value(phi).block))}, {.lo = 0}};
+  const ValueId cause = recurrence.increment != none ? recurrence.increment : phi;
+  const auto from = [&](const Symbolic &first, Int step) {
+    Symbolic result = sum(first, counter, step);
+    result.poison = start.poison;
+    result.wraps = start.wraps;
+    return result;
+  };
+  const bool modular = !recurrence.neverWraps && (exact || bits == 1 || start.value.hasUnknown());
+  Symbolic result = from(modular ? start : asSigned(start, bits), recurrence.step);
+  const bool staysPositive = recurrence.neverWraps && result.range.lo >= 0;
+  if (recurrence.neverWraps)
+    poisonOutside(result, typeRange(bits), cause);
+  else if (!modular)
+    wrapsOutside(result, typeRange(bits), cause);
+  if (recurrence.unsignedStep && !(staysPositive && *recurrence.unsignedStep == recurrence.step)) {
+    Symbolic positive = from(asUnsigned(start, bits), *recurrence.unsignedStep);
+    poisonOutside(positive, unsignedRange(bits), cause);
+    if (modular)
+      return positive;
+    result.poison = logic.either(result.poison, positive.poison);
+  }
+  return result;
+}
+
+Formula Machine::compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits) {
+  const auto within = [&](const Symbolic &difference, const Interval &interval) {
+    if (difference.value.hasUnknown() && interval.contains(difference.range))
+      return Formula::constant(true);
+    if (difference.value.hasUnknown() && meet(interval, difference.range).empty())
+      return Formula();
+    return arithmetic.within(difference.value, interval);
+  };
+  if (predicate == Predicate::Eq || predicate == Predicate::Ne) {
+    const Symbolic difference = sum(a, b, -1);
+    const Int most = unsignedRange(bits).hi;
+    const bool oneZero = Interval{-most, most}.contains(difference.range);
+    const Formula equal = within(oneZero ? difference : asSigned(difference, bits), {0, 0});
+    return predicate == Predicate::Eq ? equal : !equal;
+  }
+  const Symbolic difference = predicate >= Predicate::Ult ? sum(asUnsigned(a, bits), asUnsigned(b, bits), -1)
+                                                          : sum(asSigned(a, bits), asSigned(b, bits), -1);
+  switch (predicate) {
+  case Predicate::Slt:
+  case Predicate::Ult:
+    return within(difference, {.hi = -1});
+  case Predicate::Sle:
+  case Predicate::Ule:
+    return within(difference, {.hi = 0});
+  case Predicate::Sgt:
+  case Predicate::Ugt:
+    return within(difference, {.lo = 1});
+  default:
+    return within(difference, {.lo = 0});
+  }
+}
+
+Formula Machine::truth(const Symbolic &a) {
+  const Tree *tree = a.value.tree;
+  if (tree != nullptr && tree->kind == Tree::Kind::Choice && tree->a == Piecewise::constant(-1) &&
+      tree->b == Piecewise::constant(0))
+    return tree->condition;
+  return arithmetic.within(asSigned(a, 1).value, {.hi = -1});
+}
+
+Symbolic Machine::reduce(const Symbolic &a, const Interval &window) {
+  assert(window.lo.isFinite() && window.hi.isFinite());
+  const Int least = window.lo, modulus = window.hi - least + 1;
+  const Int lap = floorDiv(a.range.lo - least, modulus);
+  if (lap.isFinite() && lap == floorDiv(a.range.hi - least, modulus)) {
+    const Symbolic shifted = sum(a, symbolicConstant(-lap * modulus));
+    return {shifted.value, shifted.range, a.poison, a.wraps};
+  }
+  const auto reduced = [&](const Affine &leaf) { return reduceLeaf(leaf, a.range, least, modulus); };
+  return {arithmetic.map(a.value, Arithmetic::Slope::Mixed, reduced), window, a.poison, a.wraps};
+}
+
+Interval Machine::expectedRange(const Affine &leaf) const {
+  Interval range{leaf.constant, leaf.constant};
+  for (const rows::Term &term : leaf.form->terms) {
+    const auto count = expected.find(space.symbols.loopOf(term.var));
+    range = range + (count != expected.end() ? Interval{0, count->second} : space.table.range(term.var)) *
+                        term.coefficient;
+  }
+  return range;
+}
+
+/// Lap l of a value is where it lies in [least + l * modulus, least + (l + 1) * modulus).
+Piecewise Machine::reduceLeaf(const Affine &leaf, const Interval &range, Int least, Int modulus) {
+  const auto lapsOf = [&](const Interval &values) {
+    return Interval{floorDiv(values.lo - least, modulus), floorDiv(values.hi - least, modulus)};
+  };
+  const auto onLap = [&](Int lap) { return Piecewise{{leaf.form, leaf.constant - lap * modulus}}; };
+  const auto remainder = [&] {
+    return arithmetic.add({leaf}, arithmetic.floorDiv({{leaf.form, leaf.constant - least}}, modulus),
+                          -modulus);
+  };
+  const Int home = floorDiv(leaf.constant - least, modulus);
+  const Interval possible = meet(range, space.table.range(leaf));
+  if (leaf.form == nullptr || possible.empty())
+    return onLap(home);
+  const Interval laps = lapsOf(possible);
+  if (modulus <= 4 && laps.hi > laps.lo + 1)
+    return remainder();
+  Interval cases = meet(laps, lapsOf(expectedRange(leaf)));
+  if (cases.empty() || !cases.lo.isFinite() || !cases.hi.isFinite() || cases.hi > cases.lo + maxLaps)
+    cases.lo = cases.hi = std::clamp(home, laps.lo, laps.hi);
+  Piecewise result = onLap(cases.hi);
+  for (Int lap = cases.hi - 1; lap >= cases.lo; lap -= 1)
+    result =
+        arithmetic.choose(logic.within(leaf, {.hi = least + (lap + 1) * modulus - 1}), onLap(lap), result);
+  if (cases == laps)
+    return result;
+  Interval covered;
+  if (cases.lo > laps.lo)
+    covered.lo = least + cases.lo * modulus;
+  if (cases.hi < laps.hi)
+    covered.hi = least + (cases.hi + 1) * modulus - 1;
+  return arithmetic.choose(logic.within(leaf, covered), result, remainder());
+}
+
+} // namespace polydom::domains

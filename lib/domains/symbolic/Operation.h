@@ -1,0 +1,12 @@
+/// What each instruction computes, when it gives poison and when it wraps.
+#pragma once
+
+#include "domains/symbolic/MachineIntegers.h"
+
+namespace polydom::domains {
+
+/// The result of a pure instruction other than a phi. Its value is unknown where the operation is not
+/// supported. Unless `exact`, what may wrap is computed over the integers, and says where it wraps.
+Symbolic applyOperation(Machine &machine, ValueId id, std::span<const Symbolic *const> operands, bool exact);
+
+} // namespace polydom::domains

@@ -1,0 +1,133 @@
+#include "domains/symbolic/Recurrence.h"
+
+#include "domains/symbolic/Symbols.h"
+
+#include <algorithm>
+
+namespace polydom::domains {
+
+using rows::Int;
+
+namespace {
+
+/// The search recurses along the chain, and gives up on longer ones.
+constexpr unsigned maxChain = 256;
+
+/// Finds by how much values of the loop exceed the phi. Casts keep that difference modulo 2^bits as long as
+/// they keep the phi's bits.
+class Offsets {
+public:
+  Offsets(const Program &program, ValueId phi, const std::function<std::optional<Int>(ValueId)> &constantOf)
+      : program(program), phi(phi), loop(program.loopOf(program.value(phi).block)), constantOf(constantOf) {}
+
+  /// The one offset of the operands that come from inside the loop.
+  std::optional<Int> common(const Value &join) {
+    std::optional<Int> offset;
+    for (std::size_t index = 0; index < join.operands.size(); ++index) {
+      if (!program.contains(loop, join.incoming[index]))
+        continue;
+      const std::optional<Int> next = of(join.operands[index]);
+      if (!next || (offset && *offset != *next))
+        return std::nullopt;
+      offset = next;
+    }
+    return offset;
+  }
+
+  struct Link {
+    ValueId value;
+    Int offset;
+  };
+  std::vector<Link> links;
+  Recurrence found;
+
+private:
+  std::optional<Int> of(ValueId id) {
+    if (id == phi)
+      return 0;
+    if (const auto known = std::ranges::find(links, id, &Link::value); known != links.end())
+      return known->offset;
+    const Value &value = program.value(id);
+    const unsigned bits = program.value(phi).bits;
+    const bool keepsBits = value.bits == unbounded || (bits != unbounded && value.bits >= bits);
+    if (value.block == none || !program.contains(loop, value.block) || !keepsBits || ++visited > maxChain)
+      return std::nullopt;
+    const std::optional<Int> offset = through(value);
+    if (offset)
+      links.push_back({id, *offset});
+    return offset;
+  }
+
+  std::optional<Int> through(const Value &value) {
+    switch (value.op) {
+    case Op::Phi:
+      return program.loop(program.loopOf(value.block)).header == value.block ? std::nullopt : common(value);
+    case Op::Trunc:
+    case Op::ZExt:
+    case Op::SExt:
+      found.neverWraps &=
+          value.op == Op::SExt || (value.op == Op::Trunc ? value.flags.nsw : value.flags.nneg);
+      return of(value.operands[0]);
+    case Op::Or:
+      return value.flags.disjoint ? added(value) : std::nullopt;
+    case Op::Xor:
+      found.neverWraps = false;
+      return value.bits == 1 ? added(value) : std::nullopt;
+    case Op::Add:
+    case Op::Sub:
+      found.neverWraps &= value.flags.nsw || value.bits == unbounded;
+      return added(value);
+    default:
+      return std::nullopt;
+    }
+  }
+
+  std::optional<Int> added(const Value &value) {
+    const bool subtracts = value.op == Op::Sub;
+    std::optional<Int> constant = constantOf(value.operands[1]);
+    const ValueId other = value.operands[constant ? 0 : 1];
+    if (!constant && !subtracts)
+      constant = constantOf(value.operands[0]);
+    const std::optional<Int> offset = constant ? of(other) : std::nullopt;
+    if (!offset)
+      return std::nullopt;
+    return subtracts ? *offset - *constant : *offset + *constant;
+  }
+
+  const Program &program;
+  ValueId phi;
+  LoopId loop;
+  const std::function<std::optional<Int>(ValueId)> &constantOf;
+  unsigned visited = 0;
+};
+
+} // namespace
+
+std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
+                                         const std::function<std::optional<Int>(ValueId)> &constantOf) {
+  const unsigned bits = program.value(phi).bits;
+  Offsets offsets(program, phi, constantOf);
+  const std::optional<Int> step = offsets.common(program.value(phi));
+  if (!step)
+    return std::nullopt;
+  Recurrence &found = offsets.found;
+  found.step = *step;
+  const Value &first = program.value(offsets.links.empty() ? phi : offsets.links[0].value);
+  if (offsets.links.size() == 1 && *step != 0 && (first.op == Op::Add || first.op == Op::Sub)) {
+    found.increment = offsets.links[0].value;
+    if (first.flags.nuw && bits != unbounded) {
+      const Int modulus = Int::powerOfTwo(bits);
+      found.unsignedStep =
+          *step + (first.op == Op::Add ? (*step < 0 ? modulus : 0) : (*step > 0 ? -modulus : 0));
+    }
+  } else {
+    std::ranges::transform(offsets.links, std::back_inserter(found.chain), &Offsets::Link::value);
+  }
+  if (!found.neverWraps && !typeRange(bits).contains({*step, *step})) {
+    const Int least = typeRange(bits).lo;
+    found.step = mod(*step - least, Int::powerOfTwo(bits)) + least;
+  }
+  return std::move(found);
+}
+
+} // namespace polydom::domains

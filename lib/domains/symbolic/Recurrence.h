@@ -1,0 +1,28 @@
+/// Recognises induction variables: phis of a loop header that every iteration advances by one constant.
+#pragma once
+
+#include "polydom/program/Program.h"
+#include "presburger/Int.h"
+
+#include <functional>
+
+namespace polydom::domains {
+
+/// On the machine, the phi is start + step * counter modulo 2^bits, unless it is poison.
+struct Recurrence {
+  rows::Int step;
+  /// No instruction on the way can wrap without giving poison, so the sum needs no reduction.
+  bool neverWraps = true;
+  /// Where one instruction makes the step: that instruction.
+  ValueId increment = none;
+  /// Where that instruction has `nuw`: its step between unsigned readings.
+  std::optional<rows::Int> unsignedStep;
+  /// Otherwise the instructions from the phi to the back edges, operands first.
+  std::vector<ValueId> chain;
+};
+
+/// `constantOf` gives the signed reading of a value, if it is a constant.
+std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
+                                         const std::function<std::optional<rows::Int>(ValueId)> &constantOf);
+
+} // namespace polydom::domains

@@ -1,0 +1,40 @@
+#include "domains/symbolic/Symbols.h"
+
+namespace polydom::domains {
+
+Symbols::Symbols(const Program &program, rows::Table &table, std::pmr::memory_resource &memory)
+    : program(program), table(table), byValue(program.graph().values.size(), none, &memory),
+      byLoop(program.loops().size(), none, &memory), owners(&memory), named(&memory) {
+  owners.reserve(16);
+  named.reserve(8);
+}
+
+rows::Var Symbols::add(const rows::Interval &range, Owner owner) {
+  const rows::Var var = table.addVariable(range);
+  while (owners.size() < var)
+    owners.emplace_back();
+  owners.push_back(owner);
+  return var;
+}
+
+rows::Var Symbols::of(ValueId value) {
+  if (byValue[value] == none) {
+    byValue[value] = add(typeRange(program.value(value).bits), {.value = value});
+    named.push_back(value);
+  }
+  return byValue[value];
+}
+
+rows::Var Symbols::counter(LoopId loop) {
+  if (byLoop[loop] == none)
+    byLoop[loop] = add({.lo = 0}, {.loop = loop});
+  return byLoop[loop];
+}
+
+rows::Var Symbols::scratch() {
+  if (spare == none)
+    spare = add({.lo = 0}, {});
+  return spare;
+}
+
+} // namespace polydom::domains

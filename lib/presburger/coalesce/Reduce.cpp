@@ -1,0 +1,178 @@
+#include "presburger/coalesce/Reduce.h"
+
+#include "presburger/Audit.h"
+#include "presburger/project/Quotients.h"
+#include "presburger/solve/RecessionCone.h"
+#include "presburger/solve/Rounding.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+namespace polydom::rows {
+namespace {
+
+/// The bounds of a piece within a context, in one simplex whose intervals are loosened and tightened.
+class Reducer {
+public:
+  Reducer(Table &table, Piece &piece, const Piece &context, const Piece &both)
+      : piece(piece), context(context), system(table, both) {}
+
+  bool solve() {
+    const Points points = simplex.solve(system);
+    return (points == Points::Unknown ? pointsByRounding(system) : points) != Points::None;
+  }
+
+  /// An end that no point leaves by a whole step is an equality. Over the rationals there is one only if a
+  /// basic slot is among them, since the others move freely.
+  bool findEqualities() {
+    const std::size_t count = system.columns.size() + system.rows.size();
+    bool found = false;
+    for (Simplex::Slot slot = 0; slot < count && !found; ++slot)
+      found = simplex.isBasic(slot) && stuckValue(slot);
+    for (std::size_t i = 0; found && i < piece.bounds().size(); ++i) {
+      const Form *form = piece.bounds()[i].form;
+      const Simplex::Slot slot = slotOf(form);
+      if (const std::optional<Int> value = stuckValue(slot)) {
+        intervalOf(slot) = {*value, *value};
+        simplex.setInterval(slot, intervalOf(slot));
+        piece.set(form, intervalOf(slot));
+      }
+    }
+    return found;
+  }
+
+  /// Quotients go first, then the later forms, so that the simpler of two equivalent bounds stays.
+  void dropRedundant(const Outline &outline) {
+    for (const bool quotients : {true, false})
+      for (std::size_t i = piece.bounds().size(); i-- > 0;)
+        if (piece.bounds()[i].form->hasQuotients == quotients)
+          loosen(piece.bounds()[i], outline);
+  }
+
+private:
+  Simplex::Slot slotOf(const Form *form) const {
+    if (form->terms.size() == 1)
+      return system.columnOf(form->terms[0].var);
+    return system.columns.size() + (std::ranges::find(system.rows, form, &Bound::form) - system.rows.begin());
+  }
+
+  Interval &intervalOf(Simplex::Slot slot) {
+    const std::size_t width = system.columns.size();
+    return slot < width ? system.columns[slot].range : system.rows[slot - width].interval;
+  }
+
+  /// Whether an integer point may give the slot a value in `target`, which replaces its interval.
+  bool reaches(Simplex::Slot slot, const Interval &target) {
+    Points points = simplex.reach(slot, target);
+    if (points == Points::Unknown) {
+      const Interval saved = std::exchange(intervalOf(slot), target);
+      points = pointsByRounding(system);
+      intervalOf(slot) = saved;
+    }
+    return points != Points::None;
+  }
+
+  /// The end at which the slot stands, if it cannot leave it.
+  std::optional<Int> stuckValue(Simplex::Slot slot) {
+    const auto [lo, hi] = intervalOf(slot);
+    const bool low = simplex.isAt(slot, lo);
+    if ((!low && !simplex.isAt(slot, hi)) ||
+        (lo != hi && reaches(slot, low ? Interval{lo + 1, hi} : Interval{lo, hi - 1})))
+      return std::nullopt;
+    return low ? lo : hi;
+  }
+
+  /// Drops each end beyond which no point would lie without it. An equality keeps both ends or none.
+  void loosen(Bound bound, const Outline &outline) {
+    const Simplex::Slot slot = slotOf(bound.form);
+    const Bound *given = context.find(bound.form);
+    const Interval outer = given != nullptr ? meet(bound.form->range, given->interval) : bound.form->range;
+    const auto [lo, hi] = bound.interval;
+    const Interval held = intervalOf(slot);
+    const auto needed = [&](int sign, const Interval &beyond) {
+      if (beyond.empty())
+        return false;
+      if (outline.isAlone(bound.form, sign))
+        return true;
+      simplex.setInterval(slot, hull(held, beyond));
+      const bool found = reaches(slot, beyond);
+      simplex.setInterval(slot, held);
+      return found;
+    };
+    const bool needsLow = lo.isFinite() && needed(-1, {outer.lo, lo - 1});
+    if (needsLow && lo == hi)
+      return;
+    const bool needsHigh = hi.isFinite() && needed(1, {hi + 1, outer.hi});
+    if (needsHigh && lo == hi)
+      return;
+    const Interval kept{needsLow ? lo : -Int::infinity(), needsHigh ? hi : Int::infinity()};
+    if (kept == bound.interval)
+      return;
+    intervalOf(slot) = meet(kept, outer);
+    simplex.setInterval(slot, intervalOf(slot));
+    piece.set(bound.form, kept);
+  }
+
+  Piece &piece;
+  const Piece &context;
+  System system;
+  Simplex simplex;
+};
+
+bool reduceBounds(Table &table, Piece &piece, const Piece &context, bool equalities) {
+  const bool alone = context.bounds().empty();
+  // A normal bound holds on part of its form's range, and fails on another.
+  if (alone && piece.bounds().size() == 1 && !piece.bounds()[0].form->hasQuotients &&
+      !piece.bounds()[0].interval.isPoint())
+    return true;
+  Piece within;
+  if (!alone && !(within = context).add(piece))
+    return false;
+  const Piece &both = alone ? piece : within;
+  Outline outline(piece);
+  for (const Bound &bound : context.bounds())
+    outline.add(bound);
+  const bool unravels = outline.unravels(both);
+  const auto isPlainlyNeeded = [&](const Bound &bound) {
+    const bool low = outline.isAlone(bound.form, -1), high = outline.isAlone(bound.form, 1);
+    return bound.interval.isPoint()
+               ? low || high
+               : (low || !bound.interval.lo.isFinite()) && (high || !bound.interval.hi.isFinite());
+  };
+  table.budget().spend(both.bounds().size());
+  if (unravels && std::ranges::all_of(piece.bounds(), isPlainlyNeeded))
+    return true;
+  Reducer reducer(table, piece, context, both);
+  if (!reducer.solve())
+    return false;
+  if (equalities && !unravels && reducer.findEqualities())
+    outline = Outline::opaque();
+  reducer.dropRedundant(outline);
+  return true;
+}
+
+bool audited(const char *name, decltype(reduce) &operation, Table &table, Piece &piece,
+             const Piece &context) {
+  const Audit audit(table);
+  const Union before{piece};
+  const bool inhabited = operation(table, piece, context);
+  audit.keepsPoints(name, before, inhabited ? Union{piece} : Union(), {&context, 1});
+  return inhabited;
+}
+
+} // namespace
+
+bool dropRedundant(Table &table, Piece &piece, const Piece &context) {
+  if (table.isAudited()) [[unlikely]]
+    return audited("dropRedundant", dropRedundant, table, piece, context);
+  return reduceBounds(table, piece, context, false);
+}
+
+bool reduce(Table &table, Piece &piece, const Piece &context) {
+  if (table.isAudited()) [[unlikely]]
+    return audited("reduce", reduce, table, piece, context);
+  return tidyQuotients(table, piece, context) && reduceBounds(table, piece, context, true);
+}
+
+} // namespace polydom::rows

@@ -1,0 +1,303 @@
+/// Each step turns one problem "for some values of these variables, the piece holds" into problems whose
+/// union is the same set. Steps that keep one problem come first; isl gets what no step can take.
+#include "presburger/project/Eliminate.h"
+
+#include "presburger/Audit.h"
+#include "presburger/Convert.h"
+#include "presburger/coalesce/Reduce.h"
+#include "presburger/project/Problem.h"
+#include "presburger/project/Shadow.h"
+#include "presburger/solve/Solver.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace polydom::rows {
+namespace {
+
+/// How one variable occurs in a piece.
+struct Use {
+  std::array<std::int64_t, 2> sides{}, strided{}; ///< Bounds from below and above; those with a step above 1.
+  bool occurs = false, inQuotient = false;
+  bool framed =
+      false; ///< A row with two ends always leaves it a value, as the definition of a quotient does.
+  const Bound *equality = nullptr;     ///< Any that has it as a term.
+  const Bound *unitEquality = nullptr; ///< The shortest that gives its value.
+
+  /// How many more rows there are after Fourier-Motzkin.
+  std::int64_t growth() const { return (sides[0] * sides[1]) - sides[0] - sides[1]; }
+  /// A framed variable goes first, since eliminating another one would break up its frame.
+  std::pair<bool, std::int64_t> rank() const { return {!framed, growth()}; }
+  /// Whether Fourier-Motzkin is exact without new quotients.
+  bool isPlain() const {
+    return !inQuotient && equality == nullptr &&
+           (strided[0] == 0 || strided[1] == 0 || (framed && strided[0] == 1 && strided[1] == 1));
+  }
+};
+
+/// The values of a form, as a way to split a problem.
+struct Cases {
+  const Form *form = nullptr;
+  Interval values;
+  Int count() const {
+    return values.lo.isFinite() && values.hi.isFinite() ? values.hi - values.lo + 1 : Int::infinity();
+  }
+};
+
+class Projector {
+public:
+  enum class Goal : std::uint8_t { AllPoints, AnyPoint };
+
+  Projector(Table &table, Goal goal) : table(table), goal(goal) {}
+
+  /// False if the goal is any point and isl would find it sooner.
+  bool run(const Piece &piece, std::vector<Var> vars, Union &result) {
+    if (std::ranges::any_of(vars, [&](Var var) { return table.range(var).empty(); }))
+      return true;
+    now = {&table, piece, std::move(vars)};
+    while (true) {
+      Outcome outcome = Outcome::Goes;
+      while (outcome == Outcome::Goes)
+        outcome = step();
+      if (outcome == Outcome::Stuck) {
+        if (goal == Goal::AnyPoint)
+          return false;
+        askIsl(result);
+      } else if (outcome == Outcome::Done && (splits == 0 || dropRedundant(table, now.piece))) {
+        result.push_back(std::move(now.piece));
+      }
+      if (waiting.empty() || (goal == Goal::AnyPoint && !result.empty()))
+        return true;
+      now = std::move(waiting.back());
+      waiting.pop_back();
+    }
+  }
+
+private:
+  enum class Outcome : std::uint8_t {
+    Goes,    ///< The problem in hand is simpler.
+    Done,    ///< It has no variable left.
+    Dropped, ///< It is empty, or was split into waiting problems.
+    Stuck,
+  };
+  static Outcome goesIf(bool inhabited) { return inhabited ? Outcome::Goes : Outcome::Dropped; }
+
+  Outcome step() {
+    survey();
+    if (now.vars.empty())
+      return Outcome::Done;
+    std::size_t plainest = uses.size();
+    for (std::size_t k = 0; k < uses.size(); ++k) {
+      if (uses[k].unitEquality != nullptr)
+        return goesIf(now.solve(now.vars[k], *uses[k].unitEquality));
+      if (uses[k].isPlain() && (plainest == uses.size() || uses[k].rank() <= uses[plainest].rank()))
+        plainest = k;
+    }
+    if (plainest < uses.size() && (uses[plainest].growth() <= 0 || uses.size() == 1))
+      return castShadow(now.vars[plainest]);
+    if (std::ranges::any_of(uses, &Use::inQuotient))
+      return goesIf(now.openQuotients());
+    for (const Use &use : uses)
+      if (use.equality != nullptr)
+        return goesIf(now.reduceEquality(*use.equality));
+    constexpr std::int64_t harmlessGrowth = 4, hopelessGrowth = 400;
+    if (!now.tidy && (plainest == uses.size() || uses[plainest].growth() > harmlessGrowth)) {
+      now.tidy = true;
+      return goesIf(dropRedundant(table, now.piece));
+    }
+    if (plainest == uses.size())
+      return eliminateStrided();
+    if (goal == Goal::AnyPoint && uses[plainest].growth() > hopelessGrowth)
+      return Outcome::Stuck;
+    return castShadow(now.vars[plainest]);
+  }
+
+  Use *useOf(Var var) {
+    const auto place = std::ranges::lower_bound(now.vars, var);
+    return place != now.vars.end() && *place == var ? &uses[place - now.vars.begin()] : nullptr;
+  }
+
+  /// Fills `uses`, and forgets the variables that no longer occur.
+  void survey() {
+    uses.assign(now.vars.size(), {});
+    std::uint64_t mask = 0;
+    for (std::size_t k = 0; k < uses.size(); ++k) {
+      mask |= std::uint64_t{1} << (now.vars[k] % 64);
+      const Interval range = table.range(now.vars[k]);
+      uses[k].sides = {range.lo.isFinite(), range.hi.isFinite()};
+    }
+    for (const Bound &bound : now.piece.bounds())
+      if ((bound.form->mask & mask) != 0)
+        survey(bound);
+    std::size_t kept = 0;
+    for (std::size_t k = 0; k < uses.size(); ++k)
+      if (uses[k].occurs) {
+        now.vars[kept] = now.vars[k];
+        uses[kept++] = uses[k];
+      }
+    now.vars.resize(kept);
+    uses.resize(kept);
+  }
+
+  void survey(const Bound &bound) {
+    table.budget().spend(bound.form->terms.size());
+    hidden.clear();
+    if (bound.form->hasQuotients)
+      for (const Term &term : bound.form->terms)
+        if (const Quotient *quotient = table.quotient(term.var))
+          table.collectFree(quotient->numerator.form, hidden);
+    for (const Var var : hidden)
+      if (Use *use = useOf(var))
+        use->occurs = use->inQuotient = true;
+    for (const auto &[var, coefficient] : bound.form->terms) {
+      Use *use = useOf(var);
+      if (use == nullptr)
+        continue;
+      use->occurs = true;
+      const bool unit = coefficient == 1 || coefficient == -1, falling = coefficient.sign() < 0;
+      if (bound.interval.isPoint()) {
+        use->equality = &bound;
+        if (unit && std::ranges::find(hidden, var) == hidden.end() &&
+            (use->unitEquality == nullptr ||
+             bound.form->terms.size() < use->unitEquality->form->terms.size()))
+          use->unitEquality = &bound;
+      }
+      if (const auto [lo, hi] = bound.interval; !unit && lo.isFinite() && hi.isFinite())
+        use->framed |= hi - lo + 1 >= abs(coefficient);
+      for (const bool high : {false, true})
+        if ((high ? bound.interval.hi : bound.interval.lo).isFinite()) {
+          ++use->sides[high != falling];
+          use->strided[high != falling] += unit ? 0 : 1;
+        }
+    }
+  }
+
+  Outcome castShadow(Var var) {
+    Piece next;
+    const bool inhabited = Shadow(table, now.piece, var, now.vars).cast(next);
+    now.piece = std::move(next);
+    now.forget(var);
+    return goesIf(inhabited);
+  }
+
+  /// The variable, or the row with variables, that takes the fewest values.
+  Cases fewestCases(Solver &solver) {
+    Cases best;
+    const auto consider = [&](const Cases &cases) {
+      if (cases.count() < best.count())
+        best = cases;
+    };
+    for (const Var var : now.vars) {
+      const Form *form = table.variable(var).form;
+      consider({form, solver.range(form)});
+    }
+    for (const auto &[form, interval] : now.piece.bounds())
+      if (std::ranges::any_of(form->terms, [&](const Term &term) { return useOf(term.var) != nullptr; }))
+        consider({form, meet(interval, form->range)});
+    return best;
+  }
+
+  void waitWith(Solver &solver, const Bound &plane) {
+    if (Piece piece = now.piece; !plane.isFalse() && solver.admits(plane) && piece.add(plane)) {
+      waiting.push_back({&table, std::move(piece), now.vars});
+      ++splits;
+    }
+  }
+
+  /// Every variable has steps above 1 on both sides.
+  Outcome eliminateStrided() {
+    std::tuple<Int, std::size_t, std::int64_t, Var> best{Int::infinity(), 0, 0, 0};
+    for (std::size_t k = 0; k < uses.size(); ++k) {
+      const Shadow shadow(table, now.piece, now.vars[k], now.vars);
+      best = std::min(best, {shadow.splinterCount(), shadow.quotientPairs(), uses[k].growth(), now.vars[k]});
+    }
+    const Int splinters = std::get<0>(best);
+    const Var var = std::get<3>(best);
+
+    Solver solver(table, now.piece);
+    if (!solver.feasible())
+      return Outcome::Dropped;
+    const Cases cases = fewestCases(solver);
+    // Two plain pieces serve later questions better than one with new quotients.
+    const bool enumerate = cases.count() <= splinters + 2;
+    const auto [mostAtOnce, mostInAll] = goal == Goal::AnyPoint ? std::pair(8, 48) : std::pair(40, 1000);
+    const Int branches = enumerate ? cases.count() : splinters;
+    if (constexpr int few = 8; branches > few && !now.straight)
+      return goesIf(now.straighten());
+    if (branches > mostAtOnce || (branches > 1 && splits > mostInAll))
+      return Outcome::Stuck;
+    if (!enumerate) {
+      for (const Bound &plane : Shadow(table, now.piece, var, now.vars).splinters())
+        waitWith(solver, plane);
+      return castShadow(var);
+    }
+    for (Int value = cases.values.hi; value >= cases.values.lo; value -= 1) {
+      const Bound plane = boundOn(cases.form, {value, value});
+      if (plane.isTrue()) // The ranges already fix the form, so the piece cannot hold this equality.
+        return goesIf(now.reduceEquality({cases.form, {value, value}}));
+      waitWith(solver, plane);
+    }
+    return Outcome::Dropped;
+  }
+
+  /// Reading a set back makes isl turn its existential variables into quotients.
+  void askIsl(Union &result) {
+    std::vector<Var> kept = freeVariables(table, now.piece);
+    std::erase_if(kept, [&](Var var) { return std::ranges::binary_search(now.vars, var); });
+    std::vector<Affine> values;
+    for (const Var var : kept)
+      values.push_back(table.variable(var));
+    for (Piece &piece : readSet(table, SetWriter(table, {}, {}).write({now.piece}, kept), {}, values))
+      result.push_back(std::move(piece));
+  }
+
+  Table &table;
+  Goal goal;
+  Problem now;
+  std::vector<Problem> waiting;
+  std::vector<Use> uses; ///< One for each of `now.vars`.
+  std::vector<Var> hidden;
+  int splits = 0;
+};
+
+Union eliminateFromAll(Table &table, std::span<const Piece> pieces, std::span<const Var> vars) {
+  assert(std::ranges::none_of(vars, [&](Var var) { return table.quotient(var) != nullptr; }));
+  if (table.isAudited()) [[unlikely]]
+    return Audit(table).eliminate(pieces, vars, eliminateFromAll(table, pieces, vars));
+  Union result;
+  for (const Piece &piece : pieces) {
+    std::vector<Var> sorted(vars.begin(), vars.end());
+    sortUnique(sorted);
+    Projector(table, Projector::Goal::AllPoints).run(piece, std::move(sorted), result);
+  }
+  if (result.size() > 1)
+    coalesce(table, result, Effort::Plain);
+  return result;
+}
+
+} // namespace
+
+std::vector<Var> freeVariables(const Table &table, const Piece &piece) {
+  std::vector<Var> vars;
+  for (const Bound &bound : piece.bounds())
+    table.collectFree(bound.form, vars);
+  std::ranges::sort(vars);
+  return vars;
+}
+
+Union eliminate(Table &table, const Piece &piece, std::span<const Var> vars) {
+  return eliminateFromAll(table, {&piece, 1}, vars);
+}
+
+Union eliminate(Table &table, const Union &set, std::span<const Var> vars) {
+  return eliminateFromAll(table, set, vars);
+}
+
+std::optional<bool> hasPointByElimination(Table &table, const Piece &piece) {
+  Union found;
+  if (!Projector(table, Projector::Goal::AnyPoint).run(piece, freeVariables(table, piece), found))
+    return std::nullopt;
+  return !found.empty();
+}
+
+} // namespace polydom::rows

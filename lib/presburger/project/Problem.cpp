@@ -1,0 +1,169 @@
+#include "presburger/project/Problem.h"
+
+#include "presburger/project/Shadow.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace polydom::rows {
+namespace {
+
+Int roundDiv(Int a, Int b) { return floorDiv((a * 2 * b.sign()) + abs(b), abs(b) * 2); }
+
+} // namespace
+
+void sortUnique(std::vector<Var> &vars) {
+  std::ranges::sort(vars);
+  vars.erase(std::unique(vars.begin(), vars.end()), vars.end());
+}
+
+void Problem::forget(Var var) {
+  std::erase(vars, var);
+  tidy = straight = false;
+}
+
+/// A variable without a range that the problem does not use yet. It joins those to be eliminated.
+Var Problem::freshVariable() {
+  for (std::size_t index = 0;; ++index) {
+    const Var var = table->scratchVariable(index);
+    const auto place = std::ranges::lower_bound(vars, var);
+    const auto usesIt = [&](const Bound &bound) { return table->dependsOn(bound.form, var); };
+    if ((place == vars.end() || *place != var) && std::ranges::none_of(piece.bounds(), usesIt)) {
+      vars.insert(place, var);
+      return var;
+    }
+  }
+}
+
+/// The value takes over the variable's range.
+bool Problem::replace(Var var, const Affine &value) {
+  Piece next;
+  for (const Bound &bound : piece.bounds())
+    if (!next.add(table->dependsOn(bound.form, var)
+                      ? table->bound(table->substitute({bound.form, 0}, var, value), bound.interval)
+                      : bound))
+      return false;
+  piece = std::move(next);
+  tidy = false;
+  return piece.add(table->bound(value, table->range(var)));
+}
+
+/// `zero` has the variable as a term, with coefficient 1 or -1, and nowhere else.
+bool Problem::solveFor(Var var, const Affine &zero) {
+  assert(abs(coefficientOf(zero.form, var)) == 1);
+  forget(var);
+  return replace(var, table->add(table->variable(var), zero, -coefficientOf(zero.form, var)));
+}
+
+bool Problem::solve(Var var, Bound equality) {
+  assert(equality.interval.isPoint());
+  piece.remove(equality.form);
+  return solveFor(var, {equality.form, -equality.interval.lo});
+}
+
+/// g e + r = 0 holds if g divides r and e + r / g = 0. Euclid's algorithm then brings a coefficient of e
+/// down to 1.
+bool Problem::reduceEquality(Bound equality) {
+  assert(equality.interval.isPoint());
+  piece.remove(equality.form);
+  const Factored parts = factorOut(*table, {equality.form, -equality.interval.lo}, vars);
+  const Affine share = table->floorDiv(parts.rest, parts.factor);
+  if (!piece.add(table->bound(table->add(parts.rest, share, -parts.factor), {0, 0})))
+    return false;
+  for (Affine multiple = parts.multiple;;) {
+    const std::span<const Term> terms = multiple.form->terms;
+    const auto [pivot, least] =
+        std::ranges::min(terms, {}, [](const Term &term) { return abs(term.coefficient); });
+    if (abs(least) == 1)
+      return solveFor(pivot, table->add(multiple, share));
+    std::vector<Term> shift;
+    for (const auto &[var, coefficient] : terms)
+      if (var != pivot)
+        shift.push_back({var, -roundDiv(coefficient, least)});
+    const std::optional<Affine> value = shear(pivot, shift);
+    if (!value)
+      return false;
+    multiple = table->substitute(multiple, pivot, *value);
+  }
+}
+
+/// Replaces the variable by a new one plus multiples of others, which maps integer points to integer points
+/// both ways. Returns that sum, or nothing if the piece turns out empty.
+std::optional<Affine> Problem::shear(Var var, std::span<const Term> shift) {
+  const Var renamed = table->range(var) == Interval{} ? var : freshVariable();
+  const Affine value = table->add(table->variable(renamed), table->affine(shift));
+  if (renamed != var)
+    std::erase(vars, var);
+  return replace(var, value) ? std::optional(value) : std::nullopt;
+}
+
+/// Large steps often only mean that the variables are a skewed basis of the lattice. As Gauss did, this
+/// takes from each column of coefficients the nearest multiple of another, for as long as that shortens it.
+bool Problem::straighten() {
+  const auto product = [&](Var a, Var b) {
+    Int sum = a == b && table->range(a) != Interval{} ? 1 : 0;
+    for (const Bound &bound : piece.bounds())
+      sum += coefficientOf(bound.form, a) * coefficientOf(bound.form, b);
+    return sum;
+  };
+  constexpr int mostRounds = 50;
+  bool changed = true;
+  for (int round = 0; changed && round < mostRounds; ++round) {
+    changed = false;
+    for (const Var var : std::vector(vars)) {
+      const Int length = product(var, var);
+      std::vector<Term> shift;
+      for (const Var other : vars)
+        if (const Int overlap = product(var, other); other != var && abs(overlap) * 2 > length)
+          shift.push_back({other, -roundDiv(overlap, length)});
+      if (!shift.empty() && !shear(var, shift))
+        return false;
+      changed |= !shift.empty();
+    }
+  }
+  straight = true;
+  return true;
+}
+
+/// Each quotient floor(e / d) of the variables becomes one more of them, q, with 0 <= e - d q < d.
+bool Problem::openQuotients() {
+  std::vector<Var> quotients;
+  for (const Bound &bound : piece.bounds())
+    if (bound.form->hasQuotients)
+      std::ranges::copy(table->quotientsOf(bound.form), std::back_inserter(quotients));
+  sortUnique(quotients);
+
+  std::vector<std::pair<Var, Var>> opened;
+  std::vector<Term> terms;
+  const auto rename = [&](const Form *form) {
+    terms.assign(form->terms.begin(), form->terms.end());
+    for (Term &term : terms)
+      if (const auto known = std::ranges::find(opened, term.var, &std::pair<Var, Var>::first);
+          known != opened.end())
+        term.var = known->second;
+  };
+  Piece next;
+  for (const Var var : quotients) {
+    const Quotient &quotient = *table->quotient(var);
+    rename(quotient.numerator.form);
+    if (std::ranges::none_of(terms,
+                             [&](const Term &term) { return std::ranges::binary_search(vars, term.var); }))
+      continue;
+    opened.emplace_back(var, freshVariable());
+    terms.push_back({opened.back().second, -quotient.divisor});
+    const Int least = -quotient.numerator.constant;
+    if (!next.add(boundOnSum(*table, terms, {least, least + quotient.divisor - 1})))
+      return false;
+  }
+  for (const Bound &bound : piece.bounds()) {
+    if (bound.form->hasQuotients)
+      rename(bound.form);
+    if (!next.add(bound.form->hasQuotients ? boundOnSum(*table, terms, bound.interval) : bound))
+      return false;
+  }
+  piece = std::move(next);
+  tidy = false;
+  return true;
+}
+
+} // namespace polydom::rows

@@ -1,0 +1,114 @@
+#include "presburger/project/Quotients.h"
+
+#include "presburger/Algebra.h"
+#include "presburger/solve/Solver.h"
+
+#include <algorithm>
+
+namespace polydom::rows {
+namespace {
+
+bool hasQuotients(const Piece &piece) {
+  return std::ranges::any_of(piece.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
+}
+
+/// The values whose quotient by the divisor lies in the interval.
+Interval dividends(const Interval &quotients, Int divisor) {
+  return (quotients * divisor) + Interval{0, divisor - 1};
+}
+
+/// f + floor(e / d) is floor((d f + e) / d), so a bound on it is one on d f + e. That is done only where it
+/// makes no other quotient steeper.
+Bound unfold(Table &table, Bound bound) {
+  while (bound.form != nullptr && bound.form->hasQuotients) {
+    const auto isQuotient = [&](const Term &term) { return table.quotient(term.var) != nullptr; };
+    const auto [var, sign] = *std::ranges::find_if(bound.form->terms, isQuotient);
+    if (abs(sign) != 1 || std::ranges::count_if(bound.form->terms, isQuotient) != 1)
+      break;
+    const Quotient &quotient = *table.quotient(var);
+    const Affine rest = table.add(table.scale({bound.form, 0}, sign), table.variable(var), -1);
+    bound = table.bound(table.add(quotient.numerator, rest, quotient.divisor),
+                        dividends(bound.interval * sign, quotient.divisor));
+  }
+  return bound;
+}
+
+/// A bound on (e + c) mod d as one on e mod d, if the residues that it allows stay one interval and no
+/// other bound of the piece needs its quotient.
+Bound unshift(Table &table, const Piece &piece, const Bound &bound) {
+  const Quotient *quotient = bound.form != nullptr ? table.quotient(bound.form->terms.back().var) : nullptr;
+  if (quotient == nullptr || quotient->remainder != bound.form || quotient->numerator.constant == 0)
+    return bound;
+  const Int divisor = quotient->divisor;
+  const Interval shifted = meet(bound.interval, bound.form->range) * -1; // Congruent to e.
+  const Int least = mod(shifted.lo, divisor), greatest = least + (shifted.hi - shifted.lo);
+  const auto sharesIt = [&](const Bound &other) {
+    return other.form != bound.form && table.dependsOn(other.form, bound.form->terms.back().var);
+  };
+  if (greatest >= divisor || std::ranges::any_of(piece.bounds(), sharesIt))
+    return bound;
+  const Affine plain{quotient->numerator.form, 0};
+  return table.bound(table.add(plain, table.floorDiv(plain, divisor), -divisor), {least, greatest});
+}
+
+bool rewriteBounds(Table &table, Piece &piece) {
+  Piece result;
+  for (const Bound &bound : piece.bounds())
+    if (!result.add(bound.form->hasQuotients ? unshift(table, piece, unfold(table, bound)) : bound))
+      return false;
+  piece = std::move(result);
+  return true;
+}
+
+/// The quotients that have one value on the piece, latest first.
+ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Piece &piece, const Piece &within) {
+  ShortVector<Var> quotients;
+  for (const Bound &bound : piece.bounds())
+    if (bound.form->hasQuotients)
+      for (const Var var : table.quotientsOf(bound.form))
+        quotients.push_back(var);
+  std::ranges::sort(quotients, std::greater{});
+  quotients.erase(std::ranges::unique(quotients).begin(), quotients.end());
+  ShortVector<std::pair<Var, Int>> fixed;
+  Solver solver(table, within);
+  // Remainders repeat, so they do not keep a numerator from running off.
+  Outline outline;
+  for (const Bound &bound : within.bounds())
+    if (const Quotient *last = table.quotient(bound.form->terms.back().var);
+        last == nullptr || last->remainder != bound.form)
+      outline.add(bound);
+  for (const Var var : quotients) {
+    const Quotient &quotient = *table.quotient(var);
+    const Form *numerator = quotient.numerator.form->primitive;
+    if ((outline.escapes(numerator, 1, quotient.divisor) |
+         outline.escapes(numerator, -1, quotient.divisor)) == 0)
+      if (const std::optional<Int> value = solver.fixedValue(table.variable(var).form))
+        fixed.emplace_back(var, *value);
+  }
+  return fixed;
+}
+
+} // namespace
+
+bool tidyQuotients(Table &table, Piece &piece, const Piece &context) {
+  if (!hasQuotients(piece))
+    return true;
+  if (!rewriteBounds(table, piece))
+    return false;
+  if (!hasQuotients(piece))
+    return true;
+  Piece within = piece;
+  if (!within.add(context))
+    return false;
+  const auto fixed = fixedQuotients(table, piece, within);
+  // Where the numerator gives the quotient this value, the two are interchangeable; and the piece lies there.
+  for (const auto &[var, value] : fixed) {
+    const Quotient &quotient = *table.quotient(var);
+    if (!substitute(table, piece, var, {nullptr, value}) ||
+        !piece.add(table.bound(quotient.numerator, dividends({value, value}, quotient.divisor))))
+      return false;
+  }
+  return fixed.empty() || rewriteBounds(table, piece);
+}
+
+} // namespace polydom::rows

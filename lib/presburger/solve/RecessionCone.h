@@ -1,0 +1,75 @@
+/// What the signs of a piece's coefficients tell, in a few operations on bits.
+///
+/// A direction is one variable rising or falling. Where no bound stops a direction, the piece has a ray along
+/// it: in `0 <= i < n`, n can rise for ever. That settles most questions whose answer is "nothing to do": the
+/// piece has points, this bound is needed, these two do not merge. Such an answer is always safe, so the
+/// outline may overlook the far ends of machine types where the piece's own numbers are small.
+#pragma once
+
+#include "presburger/Disjunct.h"
+
+namespace polydom::rows {
+
+/// The directions that raise the form for certain.
+inline Directions surely(Directions rising) { return rising & ~reversed(rising); }
+
+/// The directions that may break the bound.
+inline Directions stoppedBy(const Bound &bound) {
+  const Directions rising = bound.form->rising;
+  return (bound.interval.hi.isFinite() ? rising : 0) | (bound.interval.lo.isFinite() ? reversed(rising) : 0);
+}
+
+/// Far below the ends of 32-bit types, or infinite.
+inline bool isModest(Int end) {
+  constexpr std::int64_t limit = 1 << 20;
+  return end.fitsInt64() ? -limit < end.toInt64() && end.toInt64() < limit : !end.isFinite();
+}
+
+class Outline {
+public:
+  Outline() = default;
+  explicit Outline(const Piece &piece) {
+    for (const Bound &bound : piece.bounds())
+      add(bound);
+  }
+
+  /// One that tells nothing.
+  static Outline opaque() {
+    Outline result;
+    result.once = result.twice = ~Directions{0};
+    return result;
+  }
+
+  void add(const Bound &bound) {
+    const Directions stops = stoppedBy(bound);
+    twice |= once & stops;
+    once |= stops;
+    near |= bound.form->nearStops;
+    far |= bound.form->stops;
+    modest = modest && isModest(bound.interval.lo) && isModest(bound.interval.hi);
+  }
+
+  Directions stopped() const { return once; }
+  /// The directions along which sign * form passes `limit`, from any point of the piece.
+  Directions escapes(const Form *form, int sign, Int limit) const {
+    return surely(sign > 0 ? form->rising : reversed(form->rising)) & ~once &
+           ~(modest && isModest(limit) ? form->nearStops : form->stops);
+  }
+  /// Whether an end of one of the piece's own bounds is all that stops some direction.
+  bool isAlone(const Form *form, int sign) const {
+    return (surely(sign > 0 ? form->rising : reversed(form->rising)) & ~twice &
+            ~(form->terms.size() == 1 ? 0 : ranges())) != 0;
+  }
+  /// Whether the bounds can be satisfied one after another, each by a move that harms no earlier one. The
+  /// piece then has points, and no hidden equality.
+  bool unravels(const Piece &piece) const;
+
+private:
+  Directions ranges() const { return modest ? near : far; }
+
+  Directions once = 0, twice = 0; ///< Stopped by at least so many bounds.
+  Directions near = 0, far = 0;   ///< Stopped by the ranges of the variables.
+  bool modest = true;
+};
+
+} // namespace polydom::rows

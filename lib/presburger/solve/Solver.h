@@ -1,0 +1,58 @@
+/// Cheap, one-sided questions about one piece. Each is tried on parallel rows, then on propagated bounds of
+/// the variables, then on a known point, and then with a rational simplex, and last, where the point
+/// that it finds is a fraction, by projection with rounding. Nothing is computed before it is needed,
+/// and what is computed serves later questions.
+#pragma once
+
+#include "presburger/solve/RecessionCone.h"
+#include "presburger/solve/Simplex.h"
+
+#include <optional>
+
+namespace polydom::rows {
+
+class Solver {
+public:
+  /// The piece must outlive the solver, unchanged.
+  Solver(Table &table, const Piece &piece) : table(&table), piece(&piece) {}
+
+  /// False only if the piece has no integer point.
+  bool feasible();
+  /// True only if the piece has an integer point.
+  bool inhabited();
+  /// False only if no integer point of the piece satisfies the bound.
+  bool admits(const Bound &bound);
+  /// True only if every integer point of the piece satisfies the bound.
+  bool implies(const Bound &bound) { return implies(bound, true); }
+  /// The same without projection, which is most of the cost of a "no" where there are quotients.
+  bool soonImplies(const Bound &bound) { return implies(bound, false); }
+  /// Holds every value of the form on the piece. Uses only parallel rows and the bounds of the variables.
+  Interval roughRange(const Form *form);
+  /// Holds every value of the form on the piece, and is tight over the rationals.
+  Interval range(const Form *form);
+  /// The value of a primitive form, if it is seen to have only one on the piece.
+  std::optional<Int> fixedValue(const Form *form);
+
+private:
+  System &unpacked();
+  Points decide();
+  bool escapes(const Form *form, int sign, Int limit);
+  bool narrow();
+  Points solve();
+  bool knowsQuotientsOf(const Form *form);
+  Interval knownRange(const Form *form);
+  Interval rangeFor(const Bound &bound);
+  bool implies(const Bound &bound, bool project);
+  bool meets(const Form *form, const Interval &interval, bool project);
+
+  Table *table;
+  const Piece *piece;
+  std::optional<Outline> outline;
+  std::optional<bool> unravels;
+  std::optional<System> system;
+  Simplex simplex;
+  Points points = Points::Unknown;
+  bool narrowed = false, solved = false, projected = false;
+};
+
+} // namespace polydom::rows

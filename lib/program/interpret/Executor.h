@@ -1,0 +1,150 @@
+/// One running function. Machine.cpp follows control flow and finds cycles, Steps.cpp runs the instructions,
+/// Accesses.cpp those that touch memory, and Calls.cpp the calls.
+#pragma once
+
+#include "polydom/program/Interpreter.h"
+#include "program/Slice.h"
+#include "program/interpret/Code.h"
+#include "program/interpret/Memory.h"
+
+namespace polydom {
+
+class Machine {
+public:
+  /// Unless it `keepsMemory`, accesses are only checked, and each load gives a guess.
+  explicit Machine(const Program &program, bool keepsMemory = true);
+  ~Machine();
+
+  Execution run(const std::vector<Integer> &arguments, const RunOptions &options);
+  /// The object that the value last pointed into, or null.
+  const Object *objectOf(ValueId id) const;
+
+private:
+  friend class Instance;
+  using Slot = Code::Slot;
+  using Step = Code::Step;
+
+  /// A slot. The number of a wide one stands in `wide`.
+  struct Cell {
+    std::int64_t number = 0;
+    ValueId poison = none; ///< The value that made it poison.
+    Origin origin{};
+  };
+  /// What decides how a loop goes on, and so must recur for it to be endless.
+  struct Watch {
+    Slice slice;
+    std::vector<std::pair<Slot, Slice::Need>> state;
+  };
+  /// A running loop. Its state is compared with one that is saved at doubling intervals (Brent's method).
+  struct Frame {
+    LoopId loop = none;
+    bool saved = false;
+    std::uint64_t interval = 0, nextSave = 0, memoryVersion = 0, observations = 0;
+    std::vector<Cell> cells;
+    std::vector<Integer> wide;
+  };
+  /// What the outermost function shares with those that it calls.
+  struct Run {
+    Machine &outermost;
+    bool keepsMemory = true;
+    const RunOptions *options = nullptr;
+    Execution execution{};
+    Memory memory{};
+    std::uint64_t observations = 0;
+    /// The outermost function's call that is running. All that happens in it goes by this name.
+    ValueId call = none;
+    unsigned calls = 0, handlers = 0; ///< The running calls, and those of them that catch exceptions.
+    std::multimap<const Program *, std::unique_ptr<Machine>> idle{};
+    std::map<std::pair<std::string, std::vector<std::int64_t>>, Cell> results{}; ///< Of calls that repeat.
+  };
+  /// The bytes that an instruction reads or writes.
+  struct Place {
+    Origin origin;
+    std::uint64_t address = 0, size = 0;
+  };
+
+  Machine(Run *caller, const Program &program);
+
+  // Machine.cpp. A function that returns false has ended the run.
+  void enter();
+  bool runBlock();
+  bool pickSuccessor(const Code::Block &from, std::size_t &index);
+  std::size_t chooseSuccessor();
+  bool follow(const Code::Edge &edge);
+  const Watch &watchOf(LoopId loop);
+  bool checkCycle();
+  /// Counts work that is worth so many blocks.
+  bool spend(std::uint64_t steps);
+  bool end(Outcome outcome);
+  bool fail(ValueId cause, std::string_view reason);
+
+  // Steps.cpp
+  bool runSteps(std::span<const Step> steps);
+  bool runSlowly(const Step &step);
+  template <class N> bool compute(const Step &step, const N &a, const N &b);
+  bool computeOnOrigins(const Step &step);
+  Origin originOfResult(const Step &step);
+  bool comparesAlike(const Step &step);
+  void computeFloat(const Step &step);
+  Integer ask(Choice::Kind kind, ValueId id);
+  void record(Choice::Kind kind, ValueId id, const Integer &number);
+  void choose(Choice::Kind kind, ValueId id, Slot slot);
+  /// Sets an input. A pointer gets an object to point to.
+  void setInput(ValueId id, Slot slot, const Integer &number);
+  Origin guessAt(ValueId id) const { return Origin::ofGuess(shared.calls > 0 ? shared.call : id); }
+  /// For a slot that is used as a number: a guess if it holds an address that is no input.
+  Origin originOfNumber(Slot slot);
+  /// Tells that the run goes on from a guess, if the origin is one.
+  void restOn(Origin origin, bool branches = false);
+  void report(Guess guess);
+  Integer get(Slot slot) const;
+  void set(Slot slot, const Integer &number);
+  /// Makes the value poison if it is outside its range.
+  void checkRange(ValueId id);
+  void copy(Slot to, Slot from) {
+    cells[to] = cells[from];
+    if (Code::isWide(code.widths[to]))
+      wide[to] = wide[from];
+  }
+
+  // Accesses.cpp
+  std::uint64_t addressOf(std::int64_t number, unsigned bits) const;
+  void point(Slot slot, Origin object);
+  bool access(const Step &step);
+  /// False if the access is undefined. If it may be, the place becomes a guess.
+  bool reach(ValueId id, Place &place, bool writes);
+  void load(const Step &step, const Place &place);
+  void store(const Step &step, const Place &place);
+  bool keepsPromise(const Step &step);
+  bool transfer(ValueId id, CallSite::Kind kind);
+
+  // Calls.cpp
+  bool call(const Step &step);
+  void callExternal(ValueId id, const CallSite &site);
+  bool callBody(ValueId id, const CallSite &site);
+  bool runCallee(ValueId id, Machine &callee);
+  void allocate(ValueId id, bool zeroed);
+  bool changeLifetime(ValueId id, CallSite::Kind kind);
+
+  Program program;
+  Code code;
+  Slice decisive;
+  std::vector<std::optional<Watch>> watches;
+  std::vector<Cell> initial;
+  std::unique_ptr<Run> own;
+  Run &shared;
+  Execution &execution;
+  Memory &memory;
+
+  BlockId block = 0;
+  unsigned depth = 0;
+  std::vector<std::uint64_t> counters;
+  std::vector<Frame> frames;
+  /// The slots, then the spare ones through which phis move.
+  std::vector<Cell> cells;
+  std::vector<Integer> wide;
+  std::vector<Byte> bytes; ///< Of one access.
+  bool mayThrow = false;   ///< The latest call.
+};
+
+} // namespace polydom

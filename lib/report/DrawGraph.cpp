@@ -1,0 +1,77 @@
+/// The control-flow graph with its domains, as DOT.
+#include "polydom/formats/Draw.h"
+#include "report/DrawChart.h"
+
+#include <fmt/core.h>
+
+namespace polydom {
+namespace {
+
+/// The inside of a quoted string. Graphviz reads HTML entities there too.
+std::string dotText(std::string_view text) {
+  std::string out;
+  for (const char c : visible(text))
+    out += c == '&' ? "&amp;" : (c == '"' || c == '\\' ? "\\" : "") + std::string(1, c);
+  return out;
+}
+
+/// Left-aligned lines: one for each disjunct, and only the first few.
+std::string domainLines(const Set &domain) {
+  constexpr std::size_t mostLines = 8, longestLine = 200;
+  const std::string printed = shortText(domain);
+  std::string_view rest = printed;
+  std::string out;
+  for (std::size_t line = 0; !rest.empty() && line < mostLines; ++line) {
+    const std::string_view part = rest.substr(0, rest.find(" or ", 1));
+    out += dotText(part.substr(0, longestLine)) + (part.size() > longestLine ? "...\\l" : "\\l");
+    rest.remove_prefix(part.size());
+  }
+  return rest.empty() ? out : out + " or ...\\l";
+}
+
+std::string edgeLabel(const BasicBlock &block, std::size_t index) {
+  if (block.terminator == Terminator::Branch)
+    return index == 0 ? "true" : "false";
+  if (block.terminator == Terminator::Switch)
+    return index == 0 ? "default" : block.cases[index - 1].get_str();
+  return "";
+}
+
+} // namespace
+
+std::string drawControlFlow(const Program &program, const Domains &domains) {
+  std::string nodes, edges;
+  std::vector<LoopId> open; // The blocks of each loop are adjacent, with the header first.
+  for (const BlockDomain &entry : domains.blocks) {
+    const BasicBlock &block = program.block(entry.block);
+    for (; !open.empty() && !program.contains(open.back(), entry.block); open.pop_back())
+      nodes += "  }\n";
+    if (const LoopId loop = program.loopOf(entry.block);
+        loop != none && program.loop(loop).header == entry.block && entry.domain.dimensions() > open.size()) {
+      nodes += fmt::format(
+          "  subgraph cluster_{} {{ label=\"i{}\"; labeljust=l; color=\"#8c959f\"; style=rounded\n", loop,
+          open.size());
+      open.push_back(loop);
+    }
+    nodes += fmt::format("  b{} [label=\"%{}{}\\l{}\"{}]\n", entry.block, dotText(block.name),
+                         entry.exact ? "" : ", at most", domainLines(entry.domain),
+                         entry.exact ? "" : ", style=dashed");
+    for (std::size_t index = 0; index < block.successors.size(); ++index) {
+      const BlockId next = block.successors[index];
+      if (domains.find(next) == nullptr)
+        edges +=
+            fmt::format("  b{} [label=\"%{}\", shape=plaintext]\n", next, dotText(program.block(next).name));
+      const bool back = program.position(next) <= program.position(entry.block);
+      edges += fmt::format("  b{} -> b{} [label=\"{}\"{}]\n", entry.block, next, edgeLabel(block, index),
+                           back ? ", color=\"#0969da\", constraint=false" : "");
+    }
+  }
+  for (; !open.empty(); open.pop_back())
+    nodes += "  }\n";
+  return fmt::format("digraph {{\n  label=\"{}\"; labelloc=t; fontname=monospace\n"
+                     "  node [shape=box, fontname=monospace, fontsize=11]\n"
+                     "  edge [fontname=monospace, fontsize=9]\n{}{}}}\n",
+                     dotText(program.name()), nodes, edges);
+}
+
+} // namespace polydom

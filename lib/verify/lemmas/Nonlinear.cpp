@@ -1,0 +1,205 @@
+#include "verify/lemmas/Nonlinear.h"
+
+#include "program/Slice.h"
+#include "program/interpret/Arithmetic.h"
+
+namespace polydom::verification {
+
+using domains::Formula;
+using domains::Piecewise;
+using rows::Int;
+
+namespace {
+
+constexpr std::size_t maxTwins = 32;
+
+bool isArithmetic(Op op) { return op >= Op::Add && op <= Op::BitReverse && op != Op::Freeze; }
+
+} // namespace
+
+Piecewise Nonlinear::unsignedValue(ValueId id) {
+  return values.machine().asUnsigned(values.value(id), program.value(id).bits).value;
+}
+
+Formula Nonlinear::atMost(const Piecewise &a, const Piecewise &b, Int slack) {
+  return arithmetic.within(arithmetic.add(a, b, -1), {.hi = slack});
+}
+
+Formula Nonlinear::equal(const Piecewise &a, const Piecewise &b) {
+  return arithmetic.within(arithmetic.add(a, b, -1), {0, 0});
+}
+
+void Nonlinear::state(ValueId id, Formula formula) {
+  Formula astray;
+  for (const ValueId operand : program.value(id).operands) {
+    const domains::Symbolic symbolic = values.value(operand);
+    const unsigned bits = program.value(operand).bits;
+    if (!symbolic.poison.isFalse() && bits != unbounded)
+      for (const domains::Symbolic &reading :
+           {values.machine().asSigned(symbolic, bits), values.machine().asUnsigned(symbolic, bits)})
+        astray = logic.either(astray, !arithmetic.within(reading.value, reading.range));
+  }
+  for (const Formula part : logic.conjuncts(formula))
+    facts.add(logic.either(astray, part));
+}
+
+void Nonlinear::describe(ValueId id) {
+  const Value &value = program.value(id);
+  if (value.op == Op::Freeze)
+    return facts.add(logic.either(values.value(value.operands[0]).poison,
+                                  equal(values.signedValue(id), values.signedValue(value.operands[0]))));
+  // With an operand that is not followed, the symbol is not known to be the result for anything.
+  if (!isArithmetic(value.op) || std::ranges::any_of(value.operands, [&](ValueId operand) {
+        return values.value(operand).value.hasUnknown();
+      }))
+    return;
+  if (value.op == Op::Mul) {
+    describeProduct(id);
+    products.describe(id);
+  } else if (value.bits != unbounded) {
+    describeBounds(id);
+  }
+  if (value.op != Op::Mul)
+    describeTwins(id);
+  described.push_back(id);
+}
+
+void Nonlinear::describeBounds(ValueId id) {
+  const Value &value = program.value(id);
+  const ValueId left = value.operands.front(), right = value.operands.back();
+  const Piecewise p = values.signedValue(id), a = values.signedValue(left), b = values.signedValue(right);
+  const Piecewise up = unsignedValue(id), ua = unsignedValue(left), ub = unsignedValue(right),
+                  zero = Piecewise::constant(0);
+  const auto negative = [&](const Piecewise &x) { return arithmetic.within(x, {.hi = -1}); };
+  const auto magnitude = [&](const Piecewise &x) { return arithmetic.max(x, arithmetic.scale(x, -1)); };
+  const auto say = [&](std::initializer_list<Formula> formulas) {
+    for (const Formula formula : formulas)
+      state(id, formula);
+  };
+  const Formula towardZero =
+      logic.both(atMost(arithmetic.min(a, zero), p), atMost(p, arithmetic.max(a, zero)));
+  switch (value.op) {
+  case Op::And:
+    return say(
+        {atMost(up, ua), atMost(up, ub), logic.either(negative(p), !logic.both(negative(a), negative(b)))});
+  case Op::Or:
+    return say({atMost(ua, up), atMost(ub, up), atMost(up, arithmetic.add(ua, ub)),
+                logic.either(!negative(p), logic.either(negative(a), negative(b)))});
+  case Op::Xor:
+    return say({atMost(up, arithmetic.add(ua, ub)),
+                logic.choose(negative(p), logic.choose(negative(a), !negative(b), negative(b)),
+                             logic.choose(negative(a), negative(b), !negative(b)))});
+  case Op::UDiv:
+  case Op::LShr:
+    return say({atMost(up, ua)});
+  case Op::URem:
+    return say({atMost(up, ua), logic.either(equal(b, zero), atMost(up, ub, -1))});
+  case Op::SDiv:
+    return say({atMost(magnitude(p), magnitude(a)), logic.either(negative(b), towardZero)});
+  case Op::SRem:
+    return say({towardZero, logic.either(equal(b, zero), atMost(magnitude(p), magnitude(b), -1))});
+  case Op::AShr:
+    return say({towardZero});
+  case Op::PopCount:
+  case Op::LeadingZeros:
+  case Op::TrailingZeros:
+    return say({arithmetic.within(up, {.hi = value.bits})});
+  default:
+    return;
+  }
+}
+
+/// With z for the product over the integers: (a - x)(b - y) has a known sign on each side of x and of y,
+/// which bounds z by a plane. The corners (x, y) are those of the operands' ranges, and the points around
+/// zero.
+void Nonlinear::describeProduct(ValueId id) {
+  const Value &value = program.value(id);
+  const domains::Symbolic a = values.machine().asSigned(values.value(value.operands[0]), value.bits),
+                          b = values.machine().asSigned(values.value(value.operands[1]), value.bits);
+  const bool finite =
+      a.range.lo.isFinite() && a.range.hi.isFinite() && b.range.lo.isFinite() && b.range.hi.isFinite();
+  const rows::Interval range = finite ? hull(a.range * b.range.lo, a.range * b.range.hi) : rows::Interval{};
+  const Piecewise p = values.signedValue(id);
+  Piecewise z = p;
+  if (const rows::Interval fits = domains::typeRange(value.bits); !fits.contains(range)) {
+    z = {table.variable(table.addVariable(range))};
+    state(id, logic.either(!arithmetic.within(z, fits), equal(p, z)));
+  }
+  for (const Int x : {a.range.lo, Int(0), a.range.hi})
+    for (const Int y : {b.range.lo, Int(0), b.range.hi}) {
+      if (!x.isFinite() || !y.isFinite())
+        continue;
+      const Piecewise plane =
+          arithmetic.add(arithmetic.add(Piecewise::constant(-x * y), a.value, y), b.value, x);
+      for (const bool aAbove : {false, true})
+        for (const bool bAbove : {false, true}) {
+          const auto side = [&](const domains::Symbolic &operand, Int corner, bool above) {
+            if (corner == (above ? operand.range.hi : operand.range.lo))
+              return Formula(); // The other side holds the corner too.
+            if (corner == (above ? operand.range.lo : operand.range.hi))
+              return Formula::constant(true);
+            return arithmetic.within(operand.value,
+                                     above ? rows::Interval{.lo = corner} : rows::Interval{.hi = corner});
+          };
+          const Formula where = logic.both(side(a, x, aAbove), side(b, y, bAbove));
+          state(id, logic.either(!where, aAbove == bAbove ? atMost(plane, z) : atMost(z, plane)));
+        }
+    }
+}
+
+/// One operation on equal operands gives equal results.
+void Nonlinear::describeTwins(ValueId id) {
+  const Value &value = program.value(id);
+  std::size_t twins = 0;
+  for (const ValueId otherId : described) {
+    const Value &other = program.value(otherId);
+    if (other.op != value.op || other.bits != value.bits || ++twins > maxTwins)
+      continue;
+    Formula alike = Formula::constant(true);
+    for (std::size_t i = 0; i < value.operands.size(); ++i)
+      alike = logic.both(alike,
+                         equal(values.signedValue(value.operands[i]), values.signedValue(other.operands[i])));
+    state(id, logic.either(!alike, equal(values.signedValue(id), values.signedValue(otherId))));
+  }
+}
+
+std::optional<Int> Nonlinear::numberAt(const Piecewise &value, const Valuation &point) {
+  if (value.tree == nullptr)
+    return point.of(value.leaf);
+  if (value.hasUnknown())
+    return std::nullopt;
+  const domains::Tree &tree = *value.tree;
+  if (tree.kind == domains::Tree::Kind::Choice)
+    return numberAt(facts.mayHold(tree.condition, point) ? tree.a : tree.b, point);
+  const Int a = *numberAt(tree.a, point), b = *numberAt(tree.b, point);
+  return tree.kind == domains::Tree::Kind::Min ? std::min(a, b) : std::max(a, b);
+}
+
+void Nonlinear::refine(const Valuation &point) {
+  for (const ValueId id : described) {
+    const Value &value = program.value(id);
+    const Piecewise p = values.signedValue(id), a = values.signedValue(value.operands.front()),
+                    b = values.signedValue(value.operands.back());
+    const std::optional<Int> x = numberAt(a, point), y = numberAt(b, point);
+    if (!x || !y || (value.bits == unbounded && value.op == Op::Shl))
+      continue;
+    const arithmetic::Operation operation{
+        .op = value.op, .bits = value.bits, .operandBits = program.value(value.operands[0]).bits};
+    const arithmetic::Answer<Integer> answer =
+        arithmetic::evaluate<Integer>(operation, x->toInteger(), y->toInteger());
+    const Int result = answer.undefined != nullptr || answer.poison ? Int(0) : Int(answer.number);
+    if (numberAt(p, point) == result)
+      continue;
+    const Formula atX = arithmetic.within(a, {*x, *x}), atY = arithmetic.within(b, {*y, *y});
+    if (value.op != Op::Mul) {
+      state(id, logic.either(!logic.both(atX, atY), arithmetic.within(p, {result, result})));
+    } else {
+      const bool byLeft = abs(*x) <= abs(*y);
+      state(id, logic.either(
+                    byLeft ? !atX : !atY,
+                    congruent(space, p, arithmetic.scale(byLeft ? b : a, byLeft ? *x : *y), value.bits)));
+    }
+  }
+}
+
+} // namespace polydom::verification

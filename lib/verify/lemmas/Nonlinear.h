@@ -1,0 +1,49 @@
+/// Linear facts about the symbols that stand for products, quotients and other operations on variables.
+///
+/// The symbol of an operation that did not run, or gave poison, may be given any value. It is given the
+/// wrapped result for its operands as the model has them, and zero for a division by zero or a shift by too
+/// much.
+#pragma once
+
+#include "verify/lemmas/Products.h"
+
+namespace polydom::verification {
+
+class Nonlinear {
+public:
+  /// `values` is exact.
+  Nonlinear(domains::Workspace &space, domains::Evaluator &values, Facts &facts)
+      : space(space), program(space.program), table(space.table), logic(space.logic),
+        arithmetic(space.arithmetic), values(values), facts(facts), products(space, values, facts) {}
+
+  /// Adds the facts that hold for all values of the operands.
+  void describe(ValueId id);
+  /// Adds, for each described operation, what it gives for the operands at this point.
+  void refine(const Valuation &point);
+
+private:
+  using Formula = domains::Formula;
+  using Piecewise = domains::Piecewise;
+
+  Piecewise unsignedValue(ValueId id);
+  Formula atMost(const Piecewise &a, const Piecewise &b, rows::Int slack = 0);
+  Formula equal(const Piecewise &a, const Piecewise &b);
+  /// Adds a fact that holds where the operands lie in their ranges, as they do unless they are poison.
+  void state(ValueId id, Formula formula);
+  void describeBounds(ValueId id);
+  void describeProduct(ValueId id);
+  void describeTwins(ValueId id);
+  std::optional<rows::Int> numberAt(const Piecewise &value, const Valuation &point);
+
+  domains::Workspace &space;
+  const Program &program;
+  rows::Table &table;
+  domains::Logic &logic;
+  domains::Arithmetic &arithmetic;
+  domains::Evaluator &values;
+  Facts &facts;
+  Products products;
+  std::vector<ValueId> described;
+};
+
+} // namespace polydom::verification

@@ -1,0 +1,240 @@
+#include "verify/lemmas/PathCondition.h"
+
+#include "presburger/Algebra.h"
+#include "presburger/project/Eliminate.h"
+#include "program/Slice.h"
+
+#include <map>
+
+namespace polydom::verification {
+namespace {
+
+/// Larger conditions are not worth a projection.
+constexpr std::size_t maxLoopConditionNodes = 60;
+
+} // namespace
+
+using domains::Formula;
+
+Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains::Evaluator &values,
+                           domains::Cutter &cutter, Facts &facts)
+    : subject(subject), program(subject.program), space(space), logic(space.logic), values(values),
+      cutter(cutter), facts(facts) {
+  std::vector<ValueId> parameters, freezes;
+  for (const Parameter &parameter : subject.parameters)
+    parameters.push_back(parameter.value);
+  for (BlockId block = subject.claim.region.entry; (block = program.dominator(block)) != none;)
+    if (program.block(block).condition != none)
+      parameters.push_back(program.block(block).condition);
+  for (ValueId id = 0; id < program.graph().values.size(); ++id)
+    if (program.value(id).op == Op::Freeze)
+      freezes.push_back(id);
+  const auto firstSure =
+      parameters.begin() + static_cast<long>(subject.claim.countsOnly ? 0 : subject.parameters.size());
+  neverPoison = sourcesOf(program, {firstSure, parameters.end()}, [](const Value &value) {
+    return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && isComputed(value);
+  });
+  frozen = sourcesOf(program, freezes);
+  known = findRanges(program, sourcesOf(program, parameters));
+}
+
+Formula Surroundings::ran(BlockId block) {
+  if (program.dominates(block, subject.claim.region.entry))
+    return Formula::constant(true);
+  const auto [entry, isNew] = flags.try_emplace(block);
+  if (isNew)
+    flagged[entry->second = space.table.addVariable({0, 1})] = block;
+  return logic.within(space.table.variable(entry->second), {.lo = 1});
+}
+
+Formula Surroundings::passes(BlockId from, std::span<const BlockId> ends, BlockId target) {
+  // The blocks on the way, latest first, each with the condition for getting from there to the target.
+  std::map<std::uint32_t, Formula, std::greater<>> onward;
+  for (const BlockId end : ends)
+    onward[program.position(end)] = {};
+  for (auto &[position, condition] : onward) {
+    const BlockId block = program.order()[position];
+    const auto beyond = [&, position = position](BlockId next) {
+      if (next == target)
+        return Formula::constant(std::ranges::count(ends, block) > 0);
+      const auto found = onward.find(program.position(next));
+      return found != onward.end() && found->first > position ? found->second : Formula();
+    };
+    const auto edges = values.edges(block);
+    if (std::ranges::all_of(edges,
+                            [&](const auto &edge) { return beyond(edge.target) == beyond(edges[0].target); }))
+      condition = beyond(edges[0].target);
+    else
+      for (const auto &[next, taken] : edges)
+        condition = logic.either(condition, logic.both(taken, beyond(next)));
+    if (block == from)
+      return condition;
+    for (const BlockId predecessor : program.predecessors(block))
+      if (program.position(predecessor) < position)
+        onward.try_emplace(program.position(predecessor));
+  }
+  return Formula::constant(true);
+}
+
+Formula Surroundings::arrives(BlockId block) {
+  std::vector<BlockId> ends;
+  for (const BlockId predecessor : program.predecessors(block))
+    if (program.position(predecessor) < program.position(block))
+      ends.push_back(predecessor);
+  return passes(program.dominator(block), ends, block);
+}
+
+Formula Surroundings::defined(BlockId block) {
+  const BasicBlock &code = program.block(block);
+  Formula all = Formula::constant(true);
+  const auto require = [&](Formula formula) { all = logic.both(all, formula); };
+  const auto requireNumber = [&](ValueId id) { require(!values.value(id).poison); };
+  for (const ValueId id : code.instructions) {
+    const Value &value = program.value(id);
+    const std::span<const ValueId> operands = value.operands;
+    if (value.op == Op::Use || value.op == Op::Assume || value.op == Op::Load || value.op == Op::Store)
+      std::ranges::for_each(value.op == Op::Store ? operands.first(2) : operands, requireNumber);
+    if (value.op == Op::Assume ||
+        (value.op == Op::Call && kindOfCall(program, value) == CallSite::Kind::Guard))
+      require(values.truth(operands[0]));
+    if (isDivision(value.op)) {
+      requireNumber(operands[1]);
+      require(!space.arithmetic.within(values.signedValue(operands[1]), {0, 0}));
+    }
+  }
+  if (code.condition != none)
+    requireNumber(code.condition);
+  return all;
+}
+
+void Surroundings::describeDominators() {
+  for (BlockId block = subject.claim.region.entry; program.dominator(block) != none;
+       block = program.dominator(block)) {
+    facts.add(arrives(block));
+    facts.add(defined(program.dominator(block)), {.nsw = true});
+  }
+}
+
+void Surroundings::describeRange(ValueId id, const rows::Affine &term, Formula defined) {
+  if (!known[id].range.empty())
+    facts.add(logic.either(!defined, logic.within(term, known[id].range)));
+}
+
+void Surroundings::describe(rows::Var var) {
+  if (const ValueId id = space.symbols.valueOf(var); id != none && neverPoison[id])
+    describeRange(id, space.table.variable(var), Formula::constant(true));
+  if (const auto found = flagged.find(var); found != flagged.end()) {
+    const BlockId block = found->second;
+    const Formula skipped = !ran(block);
+    for (const Formula formula : {ran(program.dominator(block)), arrives(block), defined(block)})
+      for (const Formula part : logic.conjuncts(formula))
+        facts.add(logic.either(skipped, part));
+  } else if (const LoopId loop = space.symbols.loopOf(var); loop != none) {
+    describeCounter(loop);
+  } else if (const ValueId id = space.symbols.valueOf(var); id != none && program.value(id).op == Op::Phi) {
+    describePhi(id);
+  }
+}
+
+/// The symbol of a phi that takes poison may be given any value, unless a freeze passes that on.
+Formula Surroundings::takes(ValueId phi, std::size_t index) {
+  const ValueId incoming = program.value(phi).operands[index];
+  const domains::Piecewise own{space.table.variable(space.symbols.of(phi))};
+  const Formula equal =
+      space.arithmetic.within(space.arithmetic.add(values.signedValue(incoming), own, -1), {0, 0});
+  const Formula poison = values.value(incoming).poison;
+  if (neverPoison[phi])
+    return logic.both(!poison, equal);
+  const Formula fits =
+      space.arithmetic.within(values.signedValue(incoming), domains::typeRange(program.value(phi).bits));
+  return logic.either(frozen[phi] || poison.isFalse() ? poison : !fits, equal);
+}
+
+void Surroundings::describePhi(ValueId id) {
+  const Value &phi = program.value(id);
+  Formula any = !ran(phi.block);
+  for (std::size_t index = 0; index < phi.incoming.size(); ++index) {
+    const BlockId from = phi.incoming[index];
+    if (program.position(from) < program.position(phi.block))
+      any = logic.either(any,
+                         logic.both(logic.both(ran(from), values.edge(from, phi.block)), takes(id, index)));
+    // In a loop of the region, the symbol is the value with which the loop is entered.
+    else if (const LoopId loop = program.loopOf(phi.block); !subject.scope.containsLoop(loop))
+      any = logic.either(any, logic.within(space.counter(loop), {.lo = 1}));
+  }
+  facts.add(any);
+}
+
+/// Each iteration before the current one went through the blocks that dominate all latches, and round again.
+void Surroundings::describeCounter(LoopId id) {
+  const Loop &loop = program.loop(id);
+  BlockId last = loop.latches.front();
+  while (!std::ranges::all_of(loop.latches, [&](BlockId latch) { return program.dominates(last, latch); }))
+    last = program.dominator(last);
+  Formula completed = passes(last, loop.latches, loop.header);
+  for (BlockId block = last;; block = program.dominator(block)) {
+    completed = logic.both(completed, defined(block));
+    if (block == loop.header)
+      break;
+    completed = logic.both(completed, arrives(block));
+  }
+  for (const Formula part : logic.conjuncts(completed))
+    holdsInEarlierIterations(id, part);
+}
+
+bool Surroundings::variesIn(LoopId loop, rows::Var var) {
+  const ValueId value = space.symbols.valueOf(var);
+  if (const LoopId other = space.symbols.loopOf(var); other != none)
+    return other != loop && program.contains(loop, program.loop(other).header);
+  const BlockId home = value == none ? none : program.value(value).block;
+  return home != none && program.contains(loop, home) &&
+         !(subject.scope.containsLoop(loop) && subject.scope.isFixed(value));
+}
+
+/// The formula of the iteration before the current one. What varies in the loop gets a variable for its value
+/// then.
+Formula Surroundings::previously(LoopId loop, Formula formula) {
+  rows::Table &table = space.table;
+  const Fact shape = facts.inspect(formula);
+  if (shape.nodes.size() > maxLoopConditionNodes)
+    return Formula::constant(true);
+  rows::Union set = domains::toUnion(cutter.cut(domains::toCells({rows::Piece()}), formula, none).cells);
+  for (const rows::Var var : shape.variables) {
+    if (!variesIn(loop, var))
+      continue;
+    const auto [entry, isNew] = previous.try_emplace({loop, var});
+    if (isNew)
+      entry->second = table.addVariable(table.range(var));
+    set = substitute(table, set, var, table.variable(entry->second));
+  }
+  return logic.of(
+      substitute(table, set, space.symbols.counter(loop), table.add(space.counter(loop), {.constant = -1})));
+}
+
+/// With k for the counter, it adds: there is no j < k at which the formula is false. Cases that depend on
+/// other values of the loop are left out, and for them it adds that the formula held at k - 1.
+void Surroundings::holdsInEarlierIterations(LoopId loop, Formula formula) {
+  rows::Table &table = space.table;
+  const rows::Var counter = space.symbols.counter(loop);
+  const Reach reach = subject.scope.containsLoop(loop) ? Reach::Running : Reach::All;
+  const auto varies = [&](rows::Var var) { return variesIn(loop, var); };
+  const Fact shape = facts.inspect(formula);
+  if (shape.nodes.size() > maxLoopConditionNodes)
+    return;
+  if (std::ranges::any_of(shape.variables, varies)) {
+    if (std::ranges::count(shape.variables, counter) == 0)
+      return;
+    facts.add(logic.either(logic.within(space.counter(loop), {.hi = 0}), previously(loop, formula)), {},
+              reach);
+  }
+  const rows::Var earlier = table.addVariable({.lo = 0});
+  const domains::Cells failing =
+      cutter.cut(domains::toCells({rows::Piece()}), !formula, none, domains::Unknowns::Drop).cells;
+  for (rows::Piece &piece : domains::toUnion(failing))
+    if (std::ranges::none_of(freeVariables(table, piece), varies) &&
+        substitute(table, piece, counter, table.variable(earlier)) &&
+        piece.add(table.bound(table.add(table.variable(counter), table.variable(earlier), -1), {.lo = 1})))
+      facts.add(!logic.of(eliminate(table, piece, {&earlier, 1})), {}, reach);
+}
+
+} // namespace polydom::verification

@@ -1,0 +1,242 @@
+#include "verify/prove/ClaimMonitor.h"
+
+#include "presburger/Algebra.h"
+#include "presburger/project/Eliminate.h"
+#include "presburger/solve/Decide.h"
+#include "verify/witness/PointSearch.h"
+
+namespace polydom::verification {
+
+using rows::Int;
+
+namespace {
+
+/// Fewer instances than this are tried one by one.
+constexpr std::int64_t fewInstances = 64;
+
+Int asInt(std::uint64_t counter) { return static_cast<std::int64_t>(counter); }
+
+} // namespace
+
+ClaimMonitor::ClaimMonitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources)
+    : Monitor(subject.claim.region.entry), subject(subject), table(table), sources(std::move(sources)),
+      claimsOf(subject.program.graph().blocks.size()), point(table) {
+  const Claim &claim = subject.claim;
+  std::vector<rows::Affine> terms, axes;
+  while (terms.size() < subject.parameters.size())
+    terms.push_back(table.variable(parameters.emplace_back(table.addVariable())));
+  if (claim.context)
+    context = subject.read(table, *claim.context, terms);
+  if (claim.promised)
+    promised = subject.read(table, *claim.promised, terms);
+  for (const Set &set : claim.excluded)
+    std::ranges::move(subject.read(table, set, terms), std::back_inserter(excluded));
+  for (const BlockDomain &entry : claim.blocks) {
+    while (axes.size() < entry.domain.dimensions())
+      axes.push_back(table.variable(dimensions.emplace_back(table.addVariable())));
+    const std::span<const rows::Affine> own = std::span(axes).first(entry.domain.dimensions());
+    const rows::Union set = subject.read(table, entry.domain, terms, own);
+    claimsOf[entry.block].push_back(claims.size());
+    claims.push_back({&entry, set, negativePart(table, set, own)});
+  }
+  if (const LoopId loop = subject.program.loopOf(claim.region.entry); loop != none)
+    outerDepth = subject.program.loop(loop).depth - subject.scope.containsLoop(loop);
+}
+
+void ClaimMonitor::restart() {
+  Monitor::restart();
+  entries = watchedEntry = 0;
+  guessed = none;
+  skipped = enteredErrorBlock = false;
+}
+
+bool ClaimMonitor::enters(const Instance &at) const {
+  return at.block() == target && (!subject.scope.isHeader(target) || at.counters().back() == 0);
+}
+
+void ClaimMonitor::arrive(const Instance &at) {
+  if (watching && (enters(at) || !subject.scope.contains(at.block())))
+    leave();
+}
+
+bool ClaimMonitor::see(const Instance &at) {
+  const bool begins = enters(at) && !found;
+  if (begins)
+    enter(at);
+  if (!watching)
+    return false;
+  for (const std::size_t index : claimsOf[at.block()])
+    run(claims[index], at.counters().subspan(outerDepth));
+  enteredErrorBlock |= std::ranges::count(subject.claim.errorBlocks, at.block()) > 0;
+  return begins;
+}
+
+std::optional<std::string> ClaimMonitor::objection(const Execution &execution, bool modelled) const {
+  if (guessed != none && !found)
+    return "the parameter %" + subject.program.value(guessed).name +
+           " rests on something that is not modelled";
+  if (enteredErrorBlock && subject.claim.lacksRunTimeCheck)
+    return "jscop lacks Polly's run-time check, and the mismatch is in an execution that enters what may be "
+           "an error block";
+  // Over the integers, a loop that wraps may never end. The model has taken those away only in the region,
+  // and only where it is exact.
+  if (subject.assumed.finite && execution.wrapped != none && (!modelled || subject.hasOtherLoops()))
+    return "the mismatch is in an execution that wraps, and that may never end over the integers";
+  return std::nullopt;
+}
+
+Verification ClaimMonitor::refutation(Witness witness) const {
+  Verification result{.verdict = Verdict::Refuted,
+                      .witness = std::move(witness),
+                      .earlierEntries = watchedAny() ? watchedEntry - 1 : 0};
+  for (std::size_t index = 0; index < watchedValues.size(); ++index)
+    result.values.push_back(
+        {subject.parameters[index].name, subject.parameters[index].value, watchedValues[index]});
+  return result;
+}
+
+void ClaimMonitor::enter(const Instance &at) {
+  ++entries;
+  std::vector<Integer> values;
+  std::vector<rows::Var> poison;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const std::optional<Integer> number = at.value(sources[index]);
+    if (at.isGuess(sources[index]))
+      guessed = subject.parameters[index].value;
+    if (!number || at.isGuess(sources[index]))
+      poison.push_back(parameters[index]);
+    point.set(parameters[index], Int(values.emplace_back(number.value_or(0))));
+  }
+  // A set that rests on a parameter that is poison, or a guess, cannot be judged.
+  const auto isOpen = [&](const rows::Union &set) {
+    return !poison.empty() &&
+           (subject.claim.countsOnly || std::ranges::any_of(set, [&](const rows::Piece &piece) {
+              const std::vector<rows::Var> used = freeVariables(table, piece);
+              return std::ranges::find_first_of(used, poison) != used.end();
+            }));
+  };
+  skipped |= !poison.empty();
+  if ((context && isOpen(*context)) || isOpen(excluded))
+    return;
+  if ((context && !point.holds(*context)) || point.holds(excluded))
+    return;
+  watching = true;
+  watchedValues = std::move(values);
+  watchedEntry = entries;
+  enteredErrorBlock = false;
+  fixed = point.fixing(table, parameters);
+  if (promised && !isOpen(*promised) && !point.holds(*promised))
+    report({Witness::Kind::OutsideContext, subject.claim.region.entry});
+  for (Claimed &claimed : claims) {
+    claimed.last.reset();
+    claimed.contradicted = isOpen(claimed.set);
+    if (!claimed.contradicted && claimed.claim->exact && !claimed.negative.empty())
+      checkExtra(claimed, claimed.negative, {}, true);
+  }
+}
+
+void ClaimMonitor::leave() {
+  for (Claimed &claimed : claims)
+    checkSkipped(claimed, nullptr);
+  watching = false;
+}
+
+void ClaimMonitor::finish(const Execution &execution) {
+  if (watching && execution.outcome == Outcome::Returns)
+    leave();
+  if (!watching || execution.outcome != Outcome::Infinite || !subject.scope.containsLoop(execution.loop))
+    return;
+  if (subject.claim.countsOnly && subject.scope.parentOf(execution.loop) != none)
+    return;
+  Fault endless{Witness::Kind::NeverEnds, subject.program.loop(execution.loop).header};
+  for (const std::uint64_t counter : std::span(execution.counters).subspan(outerDepth))
+    endless.iteration.emplace_back(counter);
+  report(std::move(endless));
+}
+
+void ClaimMonitor::run(Claimed &claimed, Counters counters) {
+  checkSkipped(claimed, &counters);
+  if (claimed.contradicted)
+    return;
+  for (std::size_t depth = 0; depth < counters.size(); ++depth)
+    point.set(dimensions[depth], asInt(counters[depth]));
+  table.budget().spend(claimed.set.size());
+  if (claimed.contradicted = !point.holds(claimed.set); claimed.contradicted)
+    report({Witness::Kind::Missing, claimed.claim->block, {counters.begin(), counters.end()}});
+  if (!claimed.last)
+    claimed.last.emplace();
+  claimed.last->assign(counters.begin(), counters.end());
+}
+
+/// A block's instances run in lexicographic order. Between two of them lie the rest of each loop that the
+/// first one is in, some whole iterations of the loop that they share, and the start of each loop that the
+/// second is in.
+void ClaimMonitor::checkSkipped(Claimed &claimed, const Counters *next) {
+  if (claimed.contradicted || !claimed.claim->exact || claimed.set.empty())
+    return;
+  const std::size_t depth = claimed.claim->domain.dimensions();
+  if (depth == 0) {
+    if (!claimed.last && next == nullptr)
+      checkExtra(claimed, claimed.set, {}, false);
+    return;
+  }
+  const Counters last = claimed.last ? Counters(*claimed.last) : Counters();
+  const std::size_t shared =
+      claimed.last && next != nullptr ? std::ranges::mismatch(last, *next).in1 - last.begin() : 0;
+  for (std::size_t level = last.size(); level-- > shared + 1;)
+    checkBox(claimed, last.first(level), {.lo = asInt(last[level]) + 1});
+  checkBox(claimed, last.first(shared),
+           {claimed.last ? asInt(last[shared]) + 1 : 0,
+            next != nullptr ? asInt((*next)[shared]) - 1 : Int::infinity()});
+  for (std::size_t level = shared + 1; next != nullptr && level < depth; ++level)
+    checkBox(claimed, next->first(level), {0, asInt((*next)[level]) - 1});
+}
+
+void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const rows::Interval &range) {
+  if (claimed.contradicted || range.empty())
+    return;
+  for (std::size_t level = 0; level < prefix.size(); ++level)
+    point.set(dimensions[level], asInt(prefix[level]));
+  if (prefix.size() + 1 == claimed.claim->domain.dimensions() && range.hi < range.lo + fewInstances) {
+    bool any = false;
+    for (Int counter = range.lo; !any && counter <= range.hi; counter += 1) {
+      point.set(dimensions[prefix.size()], counter);
+      any = point.holds(claimed.set);
+    }
+    if (!any)
+      return;
+  }
+  rows::Piece box = point.fixing(table, std::span(dimensions).first(prefix.size()));
+  static_cast<void>(box.add(table.bound(table.variable(dimensions[prefix.size()]), range)));
+  checkExtra(claimed, claimed.set, box, false);
+}
+
+/// A set with negative counters need not have an earliest point, so it gives its smallest one.
+void ClaimMonitor::checkExtra(Claimed &claimed, const rows::Union &set, const rows::Piece &box,
+                              bool negative) {
+  rows::Union within;
+  for (rows::Piece piece : set)
+    if (piece.add(box) && piece.add(fixed) && !isEmpty(table, piece))
+      within.push_back(std::move(piece));
+  if (within.empty())
+    return;
+  const std::span<const rows::Var> own = std::span(dimensions).first(claimed.claim->domain.dimensions());
+  const std::vector<Int> extra =
+      (negative ? smallestPoint(table, within, own) : smallestPoint(table, within, {}, own)).value();
+  Fault fault{Witness::Kind::Extra, claimed.claim->block};
+  for (const Int counter : extra)
+    fault.iteration.push_back(counter.toInteger());
+  claimed.contradicted = true;
+  report(std::move(fault));
+}
+
+void ClaimMonitor::report(Fault fault) {
+  const auto when = [&](const Fault &one) {
+    return one.kind == Witness::Kind::OutsideContext ? std::vector<Integer>()
+                                                     : scheduleOf(subject.scope, one.block, one.iteration);
+  };
+  if (!found || when(fault) < when(*found))
+    found = std::move(fault);
+}
+
+} // namespace polydom::verification

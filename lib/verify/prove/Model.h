@@ -1,0 +1,109 @@
+/// The symbolic side of verification: the points that may contradict a claim, and the facts that a real
+/// contradiction satisfies. A point gives numbers to the symbols, and to the counters of one instance.
+///
+/// Every contradiction lies in a suspect and breaks no fact. So a claim is proved if no such point exists.
+#pragma once
+
+#include "domains/Analysis.h"
+#include "verify/lemmas/Nonlinear.h"
+#include "verify/lemmas/PathCondition.h"
+#include "verify/witness/PointSearch.h"
+
+namespace polydom::verification {
+
+struct ModelOptions {
+  /// Machine arithmetic. Otherwise executions that wrap are suspects, unless they are assumed away.
+  bool exact = false;
+  Assumptions assumed{};
+  bool excusesErrorBlocks = false;
+  bool ignoresExclusions = false;
+  bool addresses = false;  ///< As in domains::Settings.
+  bool onlyProves = false; ///< No point is replayed.
+};
+
+class Model {
+public:
+  Model(Subject &subject, const ModelOptions &options);
+
+  /// The values that the claim may speak of.
+  Suspect anything() const {
+    return {.block = subject.claim.region.entry, .points = {rows::Piece()}, .reach = Reach::All};
+  }
+  /// Runs the analysis. Until then, the only facts are those that say what the claim speaks of.
+  void analyse();
+  /// The executions in which the analysis may be wrong, because it has not modelled a wrap.
+  std::vector<Suspect> wraps();
+  /// The others. From now on the facts excuse executions too.
+  std::vector<Suspect> mismatches();
+  /// The entries into loops that only undefined behaviour might end.
+  std::vector<Suspect> unbounded();
+  /// A fact that the point breaks, or null. Facts about the surroundings count only if `deep`.
+  const Fact *broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep);
+  /// Excuses each execution that is sure to be undefined, to wrap or never to end.
+  void excuseAllEvents();
+  /// Excuses the argument values for which the whole program is sure to have undefined behaviour. False if
+  /// that has been done, or tells nothing new.
+  bool excuseUndefined();
+
+  /// The true domain, if the analysis has it for the values of the point.
+  std::optional<Set> domainAt(BlockId block, const Valuation &point);
+  /// About how many blocks run in the region at the point; rather more than fewer.
+  rows::Int lengthAt(const Valuation &point);
+
+  Subject &subject;
+  const ModelOptions options;
+  domains::Workspace space;
+  Facts facts;
+  domains::Scope nowhere; ///< For `cutter` and `machine`, to which every counter is a symbol.
+  domains::Cutter cutter;
+  /// For each of the subject's parameters.
+  std::vector<rows::Affine> terms;
+  std::vector<rows::Var> parameterVariables; ///< Those of the terms and of their definitions.
+
+private:
+  void defineParameters();
+  rows::Union brokenPromise();
+  void excuse(const rows::Union &set, Assumptions needs, Reach reach);
+  void excuseEvents();
+  void compare(const BlockDomain &claimed, std::vector<Suspect> &suspects);
+  void addEndless(std::vector<Suspect> &suspects);
+  void add(Suspect suspect, std::vector<Suspect> &suspects);
+  bool isTakenToEnd(LoopId loop) const;
+  std::string doubtAbout(domains::Doubt doubt) const;
+
+  domains::Evaluator machine; ///< Exact, whatever the analysis is.
+  std::optional<domains::Analysis> analysis;
+  std::optional<Surroundings> surroundings;
+  Nonlinear nonlinear;
+  std::vector<rows::Var> dimensions; ///< Unlike counters, they may be negative.
+  std::vector<rows::Affine> defined; ///< For each parameter: 1 only if it is not poison.
+  rows::Union excluded;
+  std::unordered_map<const domains::Domain *, std::pair<rows::Union, bool>> lastCompared;
+  unsigned refinements = 0;
+  bool dominatorsDescribed = false, wholeUsed = false;
+  bool calls = false; ///< Some call in the region may not return.
+};
+
+/// Holds the points of a search against the model's facts.
+class FactGuide : public Guide {
+public:
+  /// Without `deep`, the surroundings are left aside.
+  FactGuide(Model &model, bool deep) : model(model), deep(deep) {}
+
+  std::optional<rows::Union> cut(const Candidate &candidate) override;
+  bool allows(const Candidate &candidate, const Valuation &point) override {
+    return broken(candidate, point) == nullptr;
+  }
+  std::vector<rows::Var> inputs() override { return model.parameterVariables; }
+  rows::Int lengthAt(const Valuation &point) override { return model.lengthAt(point); }
+  bool learnFromWholeProgram() override { return model.excuseUndefined(); }
+
+  Assumptions needs; ///< Those behind the facts that were used.
+
+private:
+  const Fact *broken(const Candidate &candidate, const Valuation &point);
+  Model &model;
+  bool deep;
+};
+
+} // namespace polydom::verification

@@ -1,0 +1,45 @@
+/// A claim that has been checked against its program, as all steps of verification see it.
+#pragma once
+
+#include "domains/Scope.h"
+#include "polydom/verify/Verify.h"
+#include "presburger/Disjunct.h"
+#include "program/Slice.h"
+#include "verify/witness/Question.h"
+
+#include <unordered_map>
+
+namespace polydom::verification {
+
+struct Subject {
+  /// Throws Abandoned if the claim does not fit its program.
+  Subject(const Claim &claim, const VerifyOptions &options);
+  Subject(const Subject &) = delete;
+  Subject &operator=(const Subject &) = delete;
+
+  /// The rows of one of the claim's sets, with `terms` for `parameters`.
+  rows::Union read(rows::Table &table, const Set &set, std::span<const rows::Affine> terms,
+                   std::span<const rows::Affine> dimensions = {}) const;
+  /// Whether the program has a loop outside the region.
+  bool hasOtherLoops() const;
+  /// The first parameter that may change within the region, or null.
+  const Parameter *changingParameter();
+
+  const Claim &claim;
+  const Context context;
+  Assumptions assumed;
+  /// The claim's, with an opaque value for each use of undef, so that every choice belongs to one value.
+  const Program program;
+  domains::Scope scope;
+  const std::vector<Parameter> parameters;
+  Question question; ///< For the witness search.
+
+private:
+  std::unordered_map<std::string, std::size_t> indices;
+};
+
+/// The points of `set` in which one of the `dimensions` is negative. No such instance runs.
+rows::Union negativePart(rows::Table &table, const rows::Union &set,
+                         std::span<const rows::Affine> dimensions);
+
+} // namespace polydom::verification

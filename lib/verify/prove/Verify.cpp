@@ -1,0 +1,179 @@
+#include "polydom/verify/Verify.h"
+
+#include "verify/prove/ClaimMonitor.h"
+#include "verify/prove/Enumeration.h"
+#include "verify/prove/Model.h"
+#include "verify/witness/WitnessSearch.h"
+
+namespace polydom {
+namespace verification {
+namespace {
+
+Verification unknown(std::string reason) { return {.reason = std::move(reason)}; }
+
+bool hasPoint(Model &model, std::span<const Suspect> suspects) {
+  FactGuide facts(model, /*deep=*/false);
+  return Search(model.space, model.subject.scope, model.subject.parameters, suspects, facts)
+      .next()
+      .has_value();
+}
+
+/// This is where a claim is proved. Each contradiction is a point of a suspect that breaks no fact, so there
+/// is none if the search finds no such point. It is refuted by the first point that an execution bears out.
+Verification decide(Model &model, std::span<const Suspect> suspects) {
+  const Subject &subject = model.subject;
+  FactGuide facts(model, /*deep=*/true);
+  Search points(model.space, subject.scope, subject.parameters, suspects, facts);
+  const std::optional<Candidate> first = points.next();
+  if (!first)
+    return {.verdict = Verdict::Proved, .needs = facts.needs};
+  if (model.options.onlyProves)
+    return {};
+  points.retry(*first);
+  WitnessSearch search(subject.question);
+  ClaimMonitor monitor(subject, model.space.table, search.replayer().observable().sources);
+  Finding finding = search.find(points, monitor);
+  if (finding.exhausted)
+    return {.verdict = Verdict::Proved, .needs = facts.needs};
+  if (!finding.witness)
+    return unknown(finding.reason);
+  Verification result = monitor.refutation(*finding.witness);
+  if (!finding.seen) {
+    result.values.clear();
+    for (std::size_t index = 0; index < model.terms.size(); ++index)
+      result.values.push_back({subject.parameters[index].name, subject.parameters[index].value,
+                               finding.point->point.of(model.terms[index]).toInteger()});
+  }
+  result.actual = model.domainAt(finding.witness->block, finding.point->point);
+  return result;
+}
+
+/// A claim that excludes every value says nothing, unless it has no context and no execution is fit for a
+/// domain.
+Verification verifyVacuous(Subject &subject) {
+  Model model(subject, {.ignoresExclusions = true});
+  const Suspect anything = model.anything();
+  if (!subject.claim.context) {
+    model.analyse();
+    model.excuseAllEvents();
+    if (!hasPoint(model, {&anything, 1}))
+      return {.verdict = Verdict::Proved};
+  }
+  return unknown("the claim speaks of no parameter value");
+}
+
+/// Nothing if the model is over the integers, and the claim speaks of values that wrap; unless that is
+/// `final`.
+std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &options, bool final) {
+  Model model(subject, options);
+  if (const Suspect anything = model.anything(); !hasPoint(model, {&anything, 1}))
+    return verifyVacuous(subject);
+  model.analyse();
+  std::vector<Suspect> suspects = model.wraps();
+  if (!hasPoint(model, suspects))
+    suspects.clear();
+  else if (!final)
+    return std::nullopt;
+  const bool overflows =
+      !options.assumed.finite && !options.assumed.nowrap && hasPoint(model, model.unbounded());
+  std::ranges::move(model.mismatches(), std::back_inserter(suspects));
+  Verification result = decide(model, suspects);
+  if (result.verdict == Verdict::Proved)
+    result.needs = {result.needs.nsw || overflows, options.assumed.finite, options.assumed.nowrap};
+  return result;
+}
+
+/// A step may use only so many eighths of the budget, so that the next one has some.
+template <class Step>
+auto attempt(const Subject &subject, unsigned eighths, const Step &step) -> decltype(step()) {
+  try {
+    const Budget budget(subject.context, subject.context.limits().work / 8 * eighths);
+    return step();
+  } catch (const Abandoned &abandoned) {
+    if (abandoned.error.kind == Error::Kind::Invalid)
+      throw;
+    return Verification{.reason = abandoned.error.message,
+                        .reachedLimit = abandoned.error.kind == Error::Kind::Limit};
+  }
+}
+
+/// Exact arithmetic costs more, so it is used only if the claim speaks of values that wrap.
+Verification verifySymbolically(Subject &subject, ModelOptions options) {
+  if (std::optional<Verification> result =
+          attempt(subject, 7, [&] { return verifyIn(subject, options, false); }))
+    return *result;
+  ModelOptions exact = options;
+  exact.exact = true;
+  const Verification result = *attempt(subject, 5, [&] { return verifyIn(subject, exact, true); });
+  if (!result.reachedLimit)
+    return result;
+  const Verification coarse = *attempt(subject, 1, [&] { return verifyIn(subject, options, true); });
+  return coarse.verdict == Verdict::Unknown ? result : coarse;
+}
+
+/// An assumption is needed only if the claim is not proved without it.
+Assumptions leastNeeds(Subject &subject, Assumptions needs, bool addresses) {
+  for (bool Assumptions::*const assumption : {&Assumptions::nowrap, &Assumptions::finite}) {
+    Assumptions fewer = needs;
+    if (!std::exchange(fewer.*assumption, false))
+      continue;
+    if (const Verification result =
+            verifySymbolically(subject, {.assumed = fewer, .addresses = addresses, .onlyProves = true});
+        result.verdict == Verdict::Proved)
+      needs = result.needs;
+  }
+  return needs;
+}
+
+Verification verifySubject(Subject &subject) {
+  const Claim &claim = subject.claim;
+  if (claim.blocks.empty() && !claim.promised)
+    return unknown(claim.doubt.empty() ? "the claim gives no domain" : claim.doubt);
+  if (const Parameter *changing = subject.changingParameter())
+    return unknown("the parameter " + changing->name + " may change within the region");
+
+  Verification result = verifySymbolically(subject, {.assumed = subject.assumed});
+  // The rules for addresses cost more, and few claims need them.
+  const bool addresses =
+      result.verdict == Verdict::Unknown && !result.reachedLimit && accessesMemory(subject.program);
+  if (addresses)
+    if (Verification closer = verifySymbolically(subject, {.assumed = subject.assumed, .addresses = true});
+        closer.verdict != Verdict::Unknown)
+      result = std::move(closer);
+  if (result.verdict == Verdict::Proved)
+    result.needs = leastNeeds(subject, result.needs, addresses);
+  if (result.verdict == Verdict::Unknown && claim.lacksRunTimeCheck) {
+    const Verification checked = verifySymbolically(
+        subject, {.assumed = {.finite = true, .nowrap = true}, .excusesErrorBlocks = true});
+    if (checked.verdict == Verdict::Refuted)
+      result = checked;
+    else if (checked.verdict == Verdict::Proved)
+      result.reason = "jscop lacks Polly's run-time check, and the claim holds only where nothing wraps, "
+                      "loops end and no error block runs";
+  }
+  if (result.verdict == Verdict::Unknown || (result.witness && !result.witness->smallest)) {
+    const std::optional<Verification> tried = attempt(subject, 2, [&] { return runTrials(subject); });
+    if (tried &&
+        (result.witness ? tried->witness && tried->witness->smallest : tried->verdict != Verdict::Unknown))
+      result = *tried;
+  }
+  return result.verdict == Verdict::Proved && !claim.doubt.empty() ? unknown(claim.doubt) : result;
+}
+
+} // namespace
+} // namespace verification
+
+Result<Verification> verify(const Claim &claim, const VerifyOptions &options) {
+  try {
+    const Budget budget(options.context);
+    verification::Subject subject(claim, options);
+    return verification::verifySubject(subject);
+  } catch (const Abandoned &abandoned) {
+    if (abandoned.error.kind == Error::Kind::Invalid)
+      return abandoned.error;
+    return Verification{.reason = abandoned.error.message,
+                        .reachedLimit = abandoned.error.kind == Error::Kind::Limit};
+  }
+}
+
+} // namespace polydom
