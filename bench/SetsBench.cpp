@@ -60,26 +60,26 @@ template <class Question> void askRows(benchmark::State &state, const Question &
   const Set set = wrappingLoop(state.range());
   for (auto _ : state) {
     Budget budget(set.context());
-    rows::Table table(budget);
-    const rows::Int half = rows::Int::powerOfTwo(state.range() - 1);
+    Table table(budget);
+    const Int half = Int::powerOfTwo(state.range() - 1);
     const std::array vars{table.addVariable({-half, half - 1}), table.addVariable({-half, half - 1}),
                           table.addVariable()};
     ask(table,
-        rows::readSet(table, set, std::array{table.variable(0), table.variable(1)},
-                      std::array{table.variable(2)}),
+        presburger::readSet(table, set, std::array{table.variable(0), table.variable(1)},
+                            std::array{table.variable(2)}),
         std::span(vars).first(2), std::span(vars).last(1));
   }
 }
 
 void project(benchmark::State &state) {
-  askRows(state, [](rows::Table &table, const rows::Union &set, auto, auto counters) {
-    benchmark::DoNotOptimize(rows::eliminate(table, set, counters));
+  askRows(state, [](Table &table, const Union &set, auto, auto counters) {
+    benchmark::DoNotOptimize(presburger::eliminate(table, set, counters));
   });
 }
 
 void smallestPoint(benchmark::State &state) {
-  askRows(state, [](rows::Table &table, const rows::Union &set, auto parameters, auto counters) {
-    benchmark::DoNotOptimize(rows::smallestPoint(table, set, parameters, counters));
+  askRows(state, [](Table &table, const Union &set, auto parameters, auto counters) {
+    benchmark::DoNotOptimize(presburger::smallestPoint(table, set, parameters, counters));
   });
 }
 

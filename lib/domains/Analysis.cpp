@@ -7,25 +7,23 @@
 
 namespace polydom::domains {
 
-using rows::Effort;
-using rows::Piece;
-using rows::Union;
+using presburger::Effort;
 
 namespace {
 
-/// An upper bound with more cells than this gives way to a coarser one.
-constexpr std::size_t mostLooseCells = 24;
+/// An upper bound with more disjuncts than this gives way to a coarser one.
+constexpr std::size_t mostLooseDisjuncts = 24;
 /// How many loops may wait for one another's last iterations.
 constexpr unsigned mostNesting = 64;
 
-/// One piece around all the cells, from the forms that each of them bounds.
-Piece plainHull(rows::Table &table, const Cells &cells) {
-  Piece around;
-  for (const rows::Bound &bound : cells.front()->piece.bounds()) {
-    rows::Interval interval = bound.interval;
-    for (const std::shared_ptr<Cell> &cell : cells) {
-      const rows::Bound *parallel = cell->piece.find(bound.form);
-      interval = hull(interval, parallel != nullptr ? parallel->interval : rows::Interval());
+/// One disjunct around all the disjuncts, from the forms that each of them bounds.
+Disjunct plainHull(Table &table, const SharedUnion &disjuncts) {
+  Disjunct around;
+  for (const Bound &bound : disjuncts.front()->disjunct.bounds()) {
+    Interval interval = bound.interval;
+    for (const std::shared_ptr<SharedDisjunct> &part : disjuncts) {
+      const Bound *parallel = part->disjunct.find(bound.form);
+      interval = hull(interval, parallel != nullptr ? parallel->interval : Interval());
     }
     static_cast<void>(around.add(table.bound({bound.form}, interval)));
   }
@@ -33,11 +31,11 @@ Piece plainHull(rows::Table &table, const Cells &cells) {
 }
 
 /// Nothing if that is all of them.
-std::optional<Cells> withoutEndless(const Cells &cells) {
-  const auto isEndless = [](const std::shared_ptr<Cell> &cell) { return cell->endless; };
-  if (std::ranges::none_of(cells, isEndless))
+std::optional<SharedUnion> withoutEndless(const SharedUnion &disjuncts) {
+  const auto isEndless = [](const std::shared_ptr<SharedDisjunct> &part) { return part->endless; };
+  if (std::ranges::none_of(disjuncts, isEndless))
     return std::nullopt;
-  Cells rest = cells;
+  SharedUnion rest = disjuncts;
   std::erase_if(rest, isEndless);
   return rest;
 }
@@ -46,10 +44,10 @@ std::optional<Cells> withoutEndless(const Cells &cells) {
 
 Union Domain::instances() const {
   Union set;
-  set.reserve(cells.size());
-  for (const std::shared_ptr<Cell> &cell : cells)
-    if (!cell->endless)
-      set.push_back(cell->piece);
+  set.reserve(disjuncts.size());
+  for (const std::shared_ptr<SharedDisjunct> &part : disjuncts)
+    if (!part->endless)
+      set.push_back(part->disjunct);
   return set;
 }
 
@@ -61,18 +59,18 @@ Analysis::Analysis(Workspace &space, const Settings &settings)
       cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }), domains(&space.memory),
       entries(&space.memory), loops(&space.memory), projections(&space.memory) {}
 
-std::vector<rows::Var> Analysis::counters(BlockId block) const {
-  std::vector<rows::Var> vars = region.loopsAround(block);
-  for (rows::Var &var : vars)
+std::vector<Var> Analysis::counters(BlockId block) const {
+  std::vector<Var> vars = region.loopsAround(block);
+  for (Var &var : vars)
     var = space.symbols.counter(var);
   return vars;
 }
 
 Union Analysis::project(const Union &set, LoopId inner, LoopId outer) {
-  std::vector<rows::Var> vars;
+  std::vector<Var> vars;
   for (; inner != outer; inner = region.parentOf(inner))
     vars.push_back(space.symbols.counter(inner));
-  return vars.empty() ? set : rows::eliminate(space.table, set, vars);
+  return vars.empty() ? set : presburger::eliminate(space.table, set, vars);
 }
 
 void Analysis::run(const Union &context) {
@@ -87,7 +85,7 @@ void Analysis::run(const Union &context) {
   for (std::uint32_t index = 0; index < blocks.size(); ++index) {
     const BlockId block = blocks[index];
     if (index == 0 || region.cleansUp(block))
-      domains[index] = share({toCells(context), index == 0 ? 0 : space.program.position(block)});
+      domains[index] = share({toShared(context), index == 0 ? 0 : space.program.position(block)});
     else
       domains[index] = arrivals(block);
     if (region.isHeader(block)) {
@@ -96,7 +94,7 @@ void Analysis::run(const Union &context) {
       domains[index] = enterLoop(id, entries[index]);
       if (const LoopDomain &made = loops.at(id); !made.infinite.empty() && !region.cleansUp(block)) {
         const Reason reason = exact && mustEnd(id) ? Reason::Undefined : Reason::Infinite;
-        found.push_back({reason, block, none, made.infinite, domains[index]->doubt, made.exact,
+        found.push_back({reason, block, none, made.infinite, domains[index]->approximation, made.exact,
                          finder.followsCall(block), true});
       }
     }
@@ -131,21 +129,21 @@ Analysis::Shared Analysis::arrivalsOver(BlockId from, BlockId to) {
   const LoopId inner = region.loopOf(from), level = region.levelOf(to);
   const bool inEveryIteration =
       inner != none && space.program.dominates(to, space.program.loop(inner).latches.front());
-  const std::optional<Cells> ending =
-      complete || inEveryIteration ? std::nullopt : withoutEndless(before->cells);
-  Cutter::Cut taken = cutter.cut(ending ? *ending : before->cells, values.edge(from, to), inner);
-  const Doubt doubt = taken.cells.empty() ? 0
-                      : taken.exact       ? before->doubt
-                                          : space.program.position(from) + 1;
-  if (inner == level && taken.cells == before->cells && doubt == before->doubt)
+  const std::optional<SharedUnion> ending =
+      complete || inEveryIteration ? std::nullopt : withoutEndless(before->disjuncts);
+  Cutter::Cut taken = cutter.cut(ending ? *ending : before->disjuncts, values.edge(from, to), inner);
+  const Approximation approximation = taken.disjuncts.empty() ? 0
+                                      : taken.exact           ? before->approximation
+                                                              : space.program.position(from) + 1;
+  if (inner == level && taken.disjuncts == before->disjuncts && approximation == before->approximation)
     return before;
-  Domain domain{.doubt = doubt};
+  Domain domain{.approximation = approximation};
   if (inner == level)
-    domain.cells = std::move(taken.cells);
+    domain.disjuncts = std::move(taken.disjuncts);
   else
-    for (const std::shared_ptr<Cell> &cell : taken.cells)
-      append(domain.cells, toCells(project({cell->piece}, inner, level), cell->endless));
-  if (inner != level || domain.cells.size() > before->cells.size() + 1)
+    for (const std::shared_ptr<SharedDisjunct> &part : taken.disjuncts)
+      append(domain.disjuncts, toShared(project({part->disjunct}, inner, level), part->endless));
+  if (inner != level || domain.disjuncts.size() > before->disjuncts.size() + 1)
     tidy(domain, from, Effort::Full);
   return share(std::move(domain));
 }
@@ -182,43 +180,44 @@ Analysis::Shared Analysis::arrivals(BlockId block) {
     return ways.front();
   Domain domain;
   for (const Shared &way : ways) {
-    append(domain.cells, way->cells);
-    domain.doubt = std::max(domain.doubt, way->doubt);
+    append(domain.disjuncts, way->disjuncts);
+    domain.approximation = std::max(domain.approximation, way->approximation);
   }
   tidy(domain, block, Effort::Full);
   return share(std::move(domain));
 }
 
 void Analysis::tidy(Domain &domain, BlockId block, Effort effort) {
-  if (!domain.exact() && domain.cells.size() > mostLooseCells) {
-    coalesce(space.table, domain.cells, Effort::Plain);
-    if (domain.cells.size() > mostLooseCells)
-      domain = {toCells({plainHull(space.table, domain.cells)}), space.program.position(block) + 1};
+  if (!domain.exact() && domain.disjuncts.size() > mostLooseDisjuncts) {
+    coalesce(space.table, domain.disjuncts, Effort::Plain);
+    if (domain.disjuncts.size() > mostLooseDisjuncts)
+      domain = {toShared({plainHull(space.table, domain.disjuncts)}), space.program.position(block) + 1};
   }
-  coalesce(space.table, domain.cells, effort);
+  coalesce(space.table, domain.disjuncts, effort);
 }
 
 Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
   const BlockId header = space.program.loop(id).header;
-  const std::optional<Cells> ending = complete ? std::nullopt : withoutEndless(entry->cells);
-  Cutter::Cut started = startedIterations(space, cutter, id, ending ? *ending : entry->cells,
+  const std::optional<SharedUnion> ending = complete ? std::nullopt : withoutEndless(entry->disjuncts);
+  Cutter::Cut started = startedIterations(space, cutter, id, ending ? *ending : entry->disjuncts,
                                           values.leaves(id), values.exitPeriod(id));
 
   const LoopDomain &made =
-      loops.emplace(id, LoopDomain{*entry, started.exact, unboundedEntries(space, started.cells, id)})
+      loops.emplace(id, LoopDomain{*entry, started.exact, unboundedEntries(space, started.disjuncts, id)})
           .first->second;
   if (started.exact && !made.infinite.empty()) {
     // Within one period all poison has arisen, and within another every state has been seen with it.
-    const rows::Bound horizon = space.table.bound(space.counter(id), {.hi = values.statePeriod(id) * 2});
-    for (std::shared_ptr<Cell> &cell : started.cells)
-      if (isUnbounded(space.table, cell->piece, space.symbols.counter(id))) {
-        Piece piece = cell->piece;
-        cell = piece.add(horizon) ? makeCell(std::move(piece), true) : nullptr;
+    const Bound horizon = space.table.bound(space.counter(id), {.hi = values.statePeriod(id) * 2});
+    for (std::shared_ptr<SharedDisjunct> &part : started.disjuncts)
+      if (isUnbounded(space.table, part->disjunct, space.symbols.counter(id))) {
+        Disjunct disjunct = part->disjunct;
+        part = disjunct.add(horizon) ? makeShared(std::move(disjunct), true) : nullptr;
       }
-    std::erase(started.cells, nullptr);
+    std::erase(started.disjuncts, nullptr);
   }
-  Domain domain{std::move(started.cells), started.exact ? entry->doubt : space.program.position(header) + 1};
-  tidy(domain, header, domain.cells.size() > 2 ? Effort::Full : Effort::Plain);
+  Domain domain{std::move(started.disjuncts),
+                started.exact ? entry->approximation : space.program.position(header) + 1};
+  tidy(domain, header, domain.disjuncts.size() > 2 ? Effort::Full : Effort::Plain);
   return share(std::move(domain));
 }
 
@@ -227,24 +226,25 @@ Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
 std::optional<Union> Analysis::findLastIteration(LoopId id) {
   // The exit of a loop around this one may ask before this one's entries are known. Then any entry counts.
   const BlockId header = space.program.loop(id).header;
-  const bool built = loops.contains(id) && domain(header).doubt <= space.program.position(header);
+  const bool built = loops.contains(id) && domain(header).approximation <= space.program.position(header);
   const Formula leaves = values.leaves(id);
-  const rows::Int period = values.exitPeriod(id);
-  const Cutter::Cut started = built
-                                  ? Cutter::Cut{domain(header).cells}
-                                  : startedIterations(space, cutter, id, toCells({Piece()}), leaves, period);
+  const Int period = values.exitPeriod(id);
+  const Cutter::Cut started =
+      built ? Cutter::Cut{domain(header).disjuncts}
+            : startedIterations(space, cutter, id, toShared({Disjunct()}), leaves, period);
   if (!started.exact)
     return std::nullopt;
-  const Cutter::Cut leaving = cutter.cut(started.cells, leaves, id);
+  const Cutter::Cut leaving = cutter.cut(started.disjuncts, leaves, id);
   if (!leaving.exact)
     return std::nullopt;
-  Union endless = built ? loops.at(id).infinite : unboundedEntries(space, started.cells, id);
+  Union endless = built ? loops.at(id).infinite : unboundedEntries(space, started.disjuncts, id);
   // Past its period an endless loop may seem to leave, by a value that is poison.
-  Union last = rows::subtract(space.table, toUnion(leaving.cells), period.isFinite() ? endless : Union());
-  for (Piece &entry : endless)
+  Union last =
+      presburger::subtract(space.table, toUnion(leaving.disjuncts), period.isFinite() ? endless : Union());
+  for (Disjunct &entry : endless)
     if (entry.add(space.table.bound(space.counter(id), {0, 0})))
       last.push_back(std::move(entry));
-  rows::coalesce(space.table, last, Effort::Full);
+  presburger::coalesce(space.table, last, Effort::Full);
   return last;
 }
 

@@ -4,7 +4,7 @@ namespace polydom::domains {
 
 namespace {
 
-ParameterList parametersOf(Construction &made, std::vector<const rows::Union *> sets) {
+ParameterList parametersOf(Construction &made, std::vector<const Union *> sets) {
   for (const ExcludedRows &exclusion : made.excluded)
     sets.push_back(&exclusion.symbols);
   return listParameters(made.analysis, sets);
@@ -21,7 +21,7 @@ Construction::Construction(const Program &program, const DomainOptions &options,
   excluded = findExclusions(analysis, options.exact);
 }
 
-Construction::Output::Output(Construction &made, std::vector<const rows::Union *> others)
+Construction::Output::Output(Construction &made, std::vector<const Union *> others)
     : made(made), list(parametersOf(made, std::move(others))),
       writer(made.space.table, list.vars, list.names) {}
 

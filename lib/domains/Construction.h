@@ -17,12 +17,12 @@ struct Construction {
 
   /// Writes sets over the parameters that the domains, the exclusions and `others` need.
   struct Output {
-    explicit Output(Construction &made, std::vector<const rows::Union *> others = {});
+    explicit Output(Construction &made, std::vector<const Union *> others = {});
     std::vector<Exclusion> exclusions();
 
     const Construction &made;
     ParameterList list;
-    rows::SetWriter writer;
+    presburger::SetWriter writer;
   };
 };
 

@@ -8,9 +8,7 @@
 
 namespace polydom::domains {
 
-using rows::Bound;
-using rows::Union;
-using SharedCell = std::shared_ptr<Cell>;
+using SharedCell = std::shared_ptr<SharedDisjunct>;
 
 namespace {
 /// From `manyCells` on, a condition on symbols that would split most cells becomes one bound with quotients.
@@ -18,16 +16,16 @@ namespace {
 constexpr std::size_t manyCells = 32, mostCells = 4096;
 } // namespace
 
-rows::Solver &Cutter::solver(const SharedCell &cell) {
+presburger::Solver &Cutter::solver(const SharedCell &member) {
   constexpr std::size_t mostSolvers = 512;
-  if (cell->solver == nullptr) {
-    cell->solver = std::make_unique<rows::Solver>(space.table, cell->piece);
+  if (member->solver == nullptr) {
+    member->solver = std::make_unique<presburger::Solver>(space.table, member->disjunct);
     if (solving.size() < mostSolvers)
-      solving.push_back(cell);
+      solving.push_back(member);
     else
-      std::exchange(solving[oldest++ % mostSolvers], cell)->solver.reset();
+      std::exchange(solving[oldest++ % mostSolvers], member)->solver.reset();
   }
-  return *cell->solver;
+  return *member->solver;
 }
 
 /// One call of Cutter::cut. What is unknown is asked last, so that it counts only where it matters.
@@ -36,7 +34,7 @@ public:
   Cutting(Cutter &cutter, LoopId level, Unknowns unknowns)
       : cutter(cutter), space(cutter.space), logic(space.logic), level(level), unknowns(unknowns) {}
 
-  Cells apply(const Cells &cells, Formula formula) {
+  SharedUnion apply(const SharedUnion &cells, Formula formula) {
     if (cells.empty() || formula.isFalse())
       return {};
     if (formula.isTrue())
@@ -49,23 +47,23 @@ public:
       return split(cells, formula);
     if (cells.size() > mostCells)
       return unknown(cells);
-    Cells pieces = split(cells, formula);
+    SharedUnion disjuncts = split(cells, formula);
     const std::optional<Bound> single =
-        2 * pieces.size() > 3 * cells.size() ? asSingleBound(space, formula) : std::nullopt;
+        2 * disjuncts.size() > 3 * cells.size() ? asSingleBound(space, formula) : std::nullopt;
     if (!single)
-      return pieces;
+      return disjuncts;
     compacted = true;
-    pieces.clear();
-    for (const SharedCell &cell : cells)
-      if (rows::Piece piece = cell->piece; piece.add(*single))
-        pieces.push_back(makeCell(std::move(piece), cell->endless));
-    return pieces;
+    disjuncts.clear();
+    for (const SharedCell &member : cells)
+      if (Disjunct disjunct = member->disjunct; disjunct.add(*single))
+        disjuncts.push_back(makeShared(std::move(disjunct), member->endless));
+    return disjuncts;
   }
 
   bool exact = true, compacted = false, compactAtOnce = false;
 
 private:
-  Cells split(const Cells &cells, Formula formula) {
+  SharedUnion split(const SharedUnion &cells, Formula formula) {
     const Logic::Node node = logic.node(formula);
     if (node.kind == Logic::Kind::Atom) {
       const std::vector<LoopId> finished = finishedLoops(node);
@@ -73,20 +71,20 @@ private:
     }
     const std::vector<Formula> parts =
         node.kind == Logic::Kind::And ? ordered(!formula) : std::vector<Formula>();
-    Cells result;
-    for (const SharedCell &cell : cells) {
-      Cells found =
-          node.kind == Logic::Kind::And ? any({cell}, parts) : choice({cell}, node, formula.negated());
+    SharedUnion result;
+    for (const SharedCell &member : cells) {
+      SharedUnion found =
+          node.kind == Logic::Kind::And ? any({member}, parts) : choice({member}, node, formula.negated());
       append(result, std::move(found));
     }
     if (result.size() > cells.size())
-      coalesce(space.table, result, rows::Effort::Plain);
+      coalesce(space.table, result, presburger::Effort::Plain);
     return result;
   }
 
-  Cells unknown(const Cells &cells) {
+  SharedUnion unknown(const SharedUnion &cells) {
     exact = false;
-    return unknowns == Unknowns::Keep ? cells : Cells();
+    return unknowns == Unknowns::Keep ? cells : SharedUnion();
   }
 
   /// The conjuncts: first the bounds, which split nothing, and last what is unknown.
@@ -100,67 +98,69 @@ private:
     return parts;
   }
 
-  Cells all(Cells cells, Formula formula) {
+  SharedUnion all(SharedUnion cells, Formula formula) {
     for (const Formula part : ordered(formula))
       cells = apply(cells, part);
     return cells;
   }
 
-  Cells any(const Cells &cell, const std::vector<Formula> &negatedParts) {
-    Cells result;
+  SharedUnion any(const SharedUnion &member, const std::vector<Formula> &negatedParts) {
+    SharedUnion result;
     for (const Formula part : negatedParts) {
-      Cells found = apply(cell, !part);
-      if (found == cell)
-        return cell;
+      SharedUnion found = apply(member, !part);
+      if (found == member)
+        return member;
       append(result, std::move(found));
     }
     return result;
   }
 
-  Cells choice(const Cells &cell, const Logic::Node &node, bool negated) {
-    const Cells yes = apply(cell, node.a);
+  SharedUnion choice(const SharedUnion &member, const Logic::Node &node, bool negated) {
+    const SharedUnion yes = apply(member, node.a);
     const bool known = !logic.node(node.a).hasUnknown;
-    const Cells no = known && yes == cell ? Cells() : known && yes.empty() ? cell : apply(cell, !node.a);
-    Cells result = apply(yes, negated ? !node.b : node.b);
-    Cells rest = apply(no, negated ? !node.c : node.c);
+    const SharedUnion no = known && yes == member ? SharedUnion()
+                           : known && yes.empty() ? member
+                                                  : apply(member, !node.a);
+    SharedUnion result = apply(yes, negated ? !node.b : node.b);
+    SharedUnion rest = apply(no, negated ? !node.c : node.c);
     if (known && result == yes && rest == no)
-      return cell;
+      return member;
     append(result, std::move(rest));
     return result;
   }
 
-  void keep(const SharedCell &cell, const Bound &bound, Cells &result) {
+  void keep(const SharedCell &member, const Bound &bound, SharedUnion &result) {
     space.budget.spend(1);
     if (bound.isFalse())
       return;
-    if (bound.isTrue() || cell->piece.plainlyImplies(bound)) {
-      result.push_back(cell);
+    if (bound.isTrue() || member->disjunct.plainlyImplies(bound)) {
+      result.push_back(member);
       return;
     }
-    rows::Solver &solver = cutter.solver(cell);
+    presburger::Solver &solver = cutter.solver(member);
     if (!solver.admits(bound))
       return;
     if (solver.implies(bound)) {
-      result.push_back(cell);
+      result.push_back(member);
       return;
     }
-    space.budget.spend(cell->piece.bounds().size());
-    rows::Piece piece = cell->piece;
-    if (piece.add(bound))
-      result.push_back(makeCell(std::move(piece), cell->endless));
+    space.budget.spend(member->disjunct.bounds().size());
+    Disjunct disjunct = member->disjunct;
+    if (disjunct.add(bound))
+      result.push_back(makeShared(std::move(disjunct), member->endless));
   }
 
-  Cells atom(const Cells &cells, Formula formula) {
+  SharedUnion atom(const SharedUnion &cells, Formula formula) {
     const Bound bound = logic.asBound(formula), hole = logic.node(formula).atom;
-    Cells result;
-    for (const SharedCell &cell : cells) {
+    SharedUnion result;
+    for (const SharedCell &member : cells) {
       if (bound.form != nullptr) {
-        keep(cell, bound, result);
-      } else if (!cutter.solver(cell).admits(hole)) {
-        result.push_back(cell);
+        keep(member, bound, result);
+      } else if (!cutter.solver(member).admits(hole)) {
+        result.push_back(member);
       } else {
-        keep(cell, space.table.bound({hole.form}, {.hi = hole.interval.lo - 1}), result);
-        keep(cell, space.table.bound({hole.form}, {.lo = hole.interval.hi + 1}), result);
+        keep(member, space.table.bound({hole.form}, {.hi = hole.interval.lo - 1}), result);
+        keep(member, space.table.bound({hole.form}, {.lo = hole.interval.hi + 1}), result);
       }
     }
     return result;
@@ -185,30 +185,30 @@ private:
 
   /// A loop has one last iteration, so "the atom holds there" is "there is a last iteration where it holds".
   /// Where the loop did not run there is none, but there the guards around the atom decide.
-  Cells afterLoops(const Cells &cells, Formula formula, const std::vector<LoopId> &loops) {
+  SharedUnion afterLoops(const SharedUnion &cells, Formula formula, const std::vector<LoopId> &loops) {
     std::vector<const Union *> lasts;
-    std::vector<rows::Var> counters;
+    std::vector<Var> counters;
     for (const LoopId loop : loops) {
       lasts.push_back(cutter.last(loop));
       counters.push_back(space.symbols.counter(loop));
       if (lasts.back() == nullptr)
         return unknown(cells);
     }
-    Cells result;
-    for (const SharedCell &cell : cells) {
-      Union joined{cell->piece};
+    SharedUnion result;
+    for (const SharedCell &member : cells) {
+      Union joined{member->disjunct};
       for (const Union *last : lasts)
-        joined = rows::intersect(space.table, joined, *last);
-      const Cells ends = toCells(std::move(joined)), holding = atom(ends, formula);
+        joined = presburger::intersect(space.table, joined, *last);
+      const SharedUnion ends = toShared(std::move(joined)), holding = atom(ends, formula);
       if (holding.empty())
         continue;
       if (holding == ends) {
-        result.push_back(cell);
+        result.push_back(member);
         continue;
       }
-      Union projected = rows::eliminate(space.table, toUnion(holding), counters);
-      rows::coalesce(space.table, projected, rows::Effort::Full);
-      append(result, toCells(std::move(projected), cell->endless));
+      Union projected = presburger::eliminate(space.table, toUnion(holding), counters);
+      presburger::coalesce(space.table, projected, presburger::Effort::Full);
+      append(result, toShared(std::move(projected), member->endless));
     }
     return result;
   }
@@ -220,9 +220,9 @@ private:
   Unknowns unknowns;
 };
 
-Cutter::Cut Cutter::cut(const Cells &cells, Formula formula, LoopId level, Unknowns unknowns) {
+Cutter::Cut Cutter::cut(const SharedUnion &cells, Formula formula, LoopId level, Unknowns unknowns) {
   Cutting cutting(*this, level, unknowns);
-  Cells result = cutting.apply(cells, formula);
+  SharedUnion result = cutting.apply(cells, formula);
   if (cutting.compacted && cells.size() < manyCells) {
     // This formula alone made the cells many, so none of it should have been split.
     cutting.exact = cutting.compactAtOnce = true;

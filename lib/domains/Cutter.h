@@ -1,4 +1,4 @@
-/// Cuts cells by formulas.
+/// Cuts disjuncts by formulas.
 #pragma once
 
 #include "domains/Scope.h"
@@ -15,29 +15,29 @@ enum class Unknowns : std::uint8_t { Keep, Drop };
 class Cutter {
 public:
   /// The last iteration of a loop, over its counter and those around it; null if it is not known exactly.
-  using LastIteration = std::function<const rows::Union *(LoopId)>;
+  using LastIteration = std::function<const Union *(LoopId)>;
   Cutter(Workspace &space, const Scope &scope, LastIteration last)
       : space(space), scope(scope), last(std::move(last)), solving(&space.memory) {
     solving.reserve(16);
   }
 
   struct Cut {
-    Cells cells;
+    SharedUnion disjuncts;
     bool exact = true; ///< The formula was known at every point.
   };
-  /// The points of `cells` at which the formula holds. They are instances in `level`, and the counters of the
-  /// region's loops that are not around it stand for last iterations.
-  Cut cut(const Cells &cells, Formula formula, LoopId level, Unknowns unknowns = Unknowns::Keep);
+  /// The points of `disjuncts` at which the formula holds. They are instances in `level`, and the counters of
+  /// the region's loops that are not around it stand for last iterations.
+  Cut cut(const SharedUnion &disjuncts, Formula formula, LoopId level, Unknowns unknowns = Unknowns::Keep);
 
-  rows::Solver &solver(const std::shared_ptr<Cell> &cell);
+  presburger::Solver &solver(const std::shared_ptr<SharedDisjunct> &part);
 
 private:
   friend class Cutting;
   Workspace &space;
   const Scope &scope;
   LastIteration last;
-  /// The cells that hold a solver. The oldest ones lose it, which bounds the memory.
-  std::pmr::vector<std::shared_ptr<Cell>> solving;
+  /// The disjuncts that hold a solver. The oldest ones lose it, which bounds the memory.
+  std::pmr::vector<std::shared_ptr<SharedDisjunct>> solving;
   std::size_t oldest = 0;
 };
 

@@ -7,14 +7,13 @@
 
 namespace polydom::domains {
 
-using rows::Union;
-
 const Union &Analysis::symbolsOf(const Event &event) {
   auto known = projections.find(&event);
   if (known == projections.end()) {
     Union set = project(event.instances, region.loopOf(event.block), none);
     if (set.size() > 1)
-      rows::coalesce(space.table, set, set.size() > 2 ? rows::Effort::Full : rows::Effort::Plain);
+      presburger::coalesce(space.table, set,
+                           set.size() > 2 ? presburger::Effort::Full : presburger::Effort::Plain);
     known = projections.emplace(&event, std::move(set)).first;
   }
   return known->second;
@@ -36,7 +35,7 @@ Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event)
   const Loop &loop = program.loop(id);
   const LoopId inner = region.loopOf(event.block);
   // Either all doubt is about entering the loop, or the block runs in every iteration that does not leave.
-  const bool certain = event.doubt <= loop.begin ||
+  const bool certain = event.approximation <= loop.begin ||
                        (event.sure && inner == id && std::ranges::all_of(loop.latches, [&](BlockId latch) {
                           return program.dominates(event.block, latch);
                         }));
@@ -44,9 +43,9 @@ Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event)
     return entries;
   const LoopId outer = region.parentOf(id);
   if (outer == none)
-    return rows::subtract(space.table, std::move(entries), symbolsOf(event));
-  const auto struck = project(rows::intersect(space.table, event.instances, entries), inner, outer);
-  return rows::subtract(space.table, std::move(entries), struck);
+    return presburger::subtract(space.table, std::move(entries), symbolsOf(event));
+  const auto struck = project(presburger::intersect(space.table, event.instances, entries), inner, outer);
+  return presburger::subtract(space.table, std::move(entries), struck);
 }
 
 /// "After" is in a later iteration of a loop around both, or further on in the same iteration of them all.
@@ -65,12 +64,13 @@ Union Analysis::withoutLater(BlockId block, LoopId level, const Union &instances
     common = region.parentOf(common);
   const bool sameIteration = program.position(event.block) < program.position(block);
   if (common == none)
-    return sameIteration ? rows::subtract(space.table, instances, symbolsOf(event)) : instances;
+    return sameIteration ? presburger::subtract(space.table, instances, symbolsOf(event)) : instances;
   const Union candidates = project(instances, own, none);
-  Union earlier = project(rows::intersect(space.table, event.instances, candidates), eventLevel, common);
-  Union left = sameIteration ? rows::subtract(space.table, instances, earlier) : instances;
+  Union earlier =
+      project(presburger::intersect(space.table, event.instances, candidates), eventLevel, common);
+  Union left = sameIteration ? presburger::subtract(space.table, instances, earlier) : instances;
   for (; common != none && !left.empty() && !earlier.empty(); common = region.parentOf(common)) {
-    left = rows::subtract(space.table, std::move(left), laterIterations(space, earlier, common));
+    left = presburger::subtract(space.table, std::move(left), laterIterations(space, earlier, common));
     earlier = project(earlier, common, region.parentOf(common));
   }
   return left;
@@ -85,7 +85,7 @@ Union Analysis::unending(LoopId id) {
   const auto keep = [&](Union rest) {
     left = std::move(rest);
     if (left.size() > tidySize + 1) {
-      rows::coalesce(space.table, left, rows::Effort::Full);
+      presburger::coalesce(space.table, left, presburger::Effort::Full);
       tidySize = left.size();
     }
   };

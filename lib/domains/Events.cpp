@@ -35,7 +35,7 @@ void EventFinder::findCalls() {
 
 void EventFinder::scan(BlockId id) {
   const BasicBlock &block = program.block(id);
-  if (analysis.domain(id).cells.empty() ||
+  if (analysis.domain(id).disjuncts.empty() ||
       (scope.cleansUp(id) && block.terminator != Terminator::Unreachable))
     return;
   current = id;
@@ -50,8 +50,8 @@ void EventFinder::scan(BlockId id) {
 
 void EventFinder::instruction(ValueId id) {
   const Value &value = program.value(id);
-  Machine &machine = values.machine();
-  const auto equals = [&](std::size_t index, rows::Int number) {
+  MachineIntegers &machine = values.machine();
+  const auto equals = [&](std::size_t index, Int number) {
     return machine.compare(Predicate::Eq, values.value(value.operands[index]), symbolicConstant(number),
                            value.bits);
   };
@@ -100,7 +100,7 @@ void EventFinder::instruction(ValueId id) {
 /// A broken promise may only make poison, so its event is an upper bound.
 void EventFinder::address(ValueId id) {
   const Value &access = program.value(id), &base = program.value(access.operands[0]);
-  Machine &machine = values.machine();
+  MachineIntegers &machine = values.machine();
   const auto number = [&](std::size_t index) {
     return machine.asSigned(values.value(access.operands[index]), program.value(access.operands[index]).bits);
   };
@@ -112,10 +112,10 @@ void EventFinder::address(ValueId id) {
       (promises && !access.flags.inBounds && access.constant == 0 && access.operands.size() < 3))
     return;
   const Symbolic length =
-      promises && access.operands.size() > 2 ? number(2) : symbolicConstant(rows::Int(access.constant));
+      promises && access.operands.size() > 2 ? number(2) : symbolicConstant(Int(access.constant));
   const Formula outside =
       logic.either(logic.either(machine.outside(number(1), {.lo = 0}), machine.outside(length, {.lo = 0})),
-                   machine.outside(machine.sum(number(1), length), {.hi = rows::Int(base.constant)}));
+                   machine.outside(machine.sum(number(1), length), {.hi = Int(base.constant)}));
   check(promises ? logic.both(outside, Formula::unknown()) : outside, Reason::Undefined, id);
 }
 
@@ -157,11 +157,11 @@ void EventFinder::check(Formula hazard, Reason reason, ValueId cause) {
 
 void EventFinder::record(Formula hazard, Reason reason, ValueId cause) {
   const Domain &domain = analysis.domain(current);
-  const Cutter::Cut hit = analysis.cut(domain.cells, hazard, scope.loopOf(current));
-  if (hit.cells.empty())
+  const Cutter::Cut hit = analysis.cut(domain.disjuncts, hazard, scope.loopOf(current));
+  if (hit.disjuncts.empty())
     return;
-  const Doubt doubt = hit.exact ? domain.doubt : program.position(current) + 1;
-  found.push_back({reason, current, cause, toUnion(hit.cells), doubt, hit.exact, afterCall});
+  const Approximation approximation = hit.exact ? domain.approximation : program.position(current) + 1;
+  found.push_back({reason, current, cause, toUnion(hit.disjuncts), approximation, hit.exact, afterCall});
 }
 
 } // namespace polydom::domains

@@ -4,25 +4,23 @@
 
 namespace polydom::domains {
 
-using rows::Piece;
-using rows::Union;
-
 namespace {
 
 /// How many earlier exclusions a new one is compared with, which keeps the work linear.
 constexpr std::size_t window = 48;
 
-bool covers(const ExcludedRows &wide, const Event &event, bool exact, const Piece &piece) {
+bool covers(const ExcludedRows &wide, const Event &event, bool exact, const Disjunct &disjunct) {
   return wide.event->reason == event.reason && (wide.exact || !exact) &&
-         std::ranges::any_of(wide.symbols, [&](const Piece &other) { return piece.plainlyImplies(other); });
+         std::ranges::any_of(wide.symbols,
+                             [&](const Disjunct &other) { return disjunct.plainlyImplies(other); });
 }
 
 /// For an event that may not even happen in its instances, the bounds on the symbols alone are tight enough.
 Union withoutCounters(const Symbols &symbols, const Union &set) {
   Union result;
-  for (const Piece &piece : set) {
-    Piece &kept = result.emplace_back();
-    for (const rows::Bound &bound : piece.bounds()) {
+  for (const Disjunct &disjunct : set) {
+    Disjunct &kept = result.emplace_back();
+    for (const Bound &bound : disjunct.bounds()) {
       bool counts = false;
       symbols.forEachCounter(bound.form, [&](LoopId) { counts = true; });
       if (!counts)
@@ -40,17 +38,17 @@ std::vector<ExcludedRows> findExclusions(Analysis &analysis, bool machine) {
   for (const Event &event : analysis.events()) {
     const bool exact = event.exact() && !event.afterCall;
     const auto recent = std::span(found).last(std::min(found.size(), window));
-    const auto isCovered = [&](const Piece &piece) {
+    const auto isCovered = [&](const Disjunct &disjunct) {
       space.budget.spend(recent.size());
-      return std::ranges::any_of(recent,
-                                 [&](const ExcludedRows &wide) { return covers(wide, event, exact, piece); });
+      return std::ranges::any_of(
+          recent, [&](const ExcludedRows &wide) { return covers(wide, event, exact, disjunct); });
     };
     if (std::ranges::all_of(event.instances, isCovered))
       continue;
     ExcludedRows made{&event, exact, {}};
     if (!event.sure) {
       made.symbols = withoutCounters(space.symbols, event.instances);
-      rows::coalesce(space.table, made.symbols, rows::Effort::Plain);
+      presburger::coalesce(space.table, made.symbols, presburger::Effort::Plain);
     } else if (machine && event.reason == Reason::Infinite) {
       const LoopId loop = analysis.scope().loopOf(event.block);
       made.symbols = analysis.project(analysis.endless(loop), analysis.scope().parentOf(loop), none);
@@ -61,8 +59,9 @@ std::vector<ExcludedRows> findExclusions(Analysis &analysis, bool machine) {
     if (made.symbols.empty())
       continue;
     for (ExcludedRows &narrow : recent)
-      std::erase_if(narrow.symbols,
-                    [&](const Piece &piece) { return covers(made, *narrow.event, narrow.exact, piece); });
+      std::erase_if(narrow.symbols, [&](const Disjunct &disjunct) {
+        return covers(made, *narrow.event, narrow.exact, disjunct);
+      });
     const auto emptied =
         std::ranges::remove_if(recent, [](const ExcludedRows &rows) { return rows.symbols.empty(); });
     found.resize(found.size() - emptied.size());

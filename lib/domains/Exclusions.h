@@ -8,7 +8,7 @@ namespace polydom::domains {
 struct ExcludedRows {
   const Event *event;
   bool exact;
-  rows::Union symbols;
+  Union symbols;
 };
 
 /// Leaves out what another exclusion for the same reason plainly covers. With `machine`, for an analysis with

@@ -4,9 +4,6 @@
 
 namespace polydom::domains {
 
-using rows::Affine;
-using rows::Int;
-
 namespace {
 
 /// Parts of a formula that are looked at before giving up. Formulas share parts, and this walk does not.
@@ -67,10 +64,10 @@ private:
     return any;
   }
 
-  std::optional<Formula> neverAtom(Formula formula, const rows::Bound &atom) {
+  std::optional<Formula> neverAtom(Formula formula, const Bound &atom) {
     if (occursInQuotient(space.table, atom.form, counter))
       return std::nullopt;
-    const Int step = std::ranges::find(atom.form->terms, counter, &rows::Term::var)->coefficient;
+    const Int step = std::ranges::find(atom.form->terms, counter, &presburger::Term::var)->coefficient;
     const Affine first = space.table.add({atom.form}, space.table.variable(counter), -step);
     const Affine previous{atom.form, -step};
     const auto &[lo, hi] = atom.interval;
@@ -93,7 +90,7 @@ private:
   Workspace &space;
   Logic &logic;
   LoopId loop;
-  rows::Var counter;
+  Var counter;
   unsigned steps = 0;
 };
 
@@ -103,9 +100,9 @@ std::optional<Formula> neverBefore(Workspace &space, Formula formula, LoopId loo
   return History(space, loop).never(formula);
 }
 
-bool occursInQuotient(const rows::Table &table, const rows::Form *form, rows::Var counter) {
-  return form->hasQuotients && std::ranges::any_of(form->terms, [&](const rows::Term &term) {
-           const rows::Quotient *quotient = table.quotient(term.var);
+bool occursInQuotient(const Table &table, const Form *form, Var counter) {
+  return form->hasQuotients && std::ranges::any_of(form->terms, [&](const presburger::Term &term) {
+           const presburger::Quotient *quotient = table.quotient(term.var);
            return quotient != nullptr && table.dependsOn(quotient->numerator.form, counter);
          });
 }

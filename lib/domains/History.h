@@ -10,6 +10,6 @@ namespace polydom::domains {
 std::optional<Formula> neverBefore(Workspace &space, Formula formula, LoopId loop);
 
 /// Whether the counter occurs inside a quotient of the form.
-bool occursInQuotient(const rows::Table &table, const rows::Form *form, rows::Var counter);
+bool occursInQuotient(const Table &table, const Form *form, Var counter);
 
 } // namespace polydom::domains

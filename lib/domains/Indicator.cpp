@@ -2,28 +2,23 @@
 
 namespace polydom::domains {
 
-using rows::Affine;
-using rows::Int;
-
 namespace {
 
 constexpr unsigned maxDepth = 3;
 
-bool isBounded(const rows::Form *form) { return form->range.lo.isFinite() && form->range.hi.isFinite(); }
+bool isBounded(const Form *form) { return form->range.lo.isFinite() && form->range.hi.isFinite(); }
 
-Affine complement(rows::Table &table, const Affine &indicator) {
-  return table.add({.constant = 1}, indicator, -1);
-}
+Affine complement(Table &table, const Affine &indicator) { return table.add({.constant = 1}, indicator, -1); }
 
 /// With d larger than any distance from `least`, floor((form - least) / d) is -1 below it and 0 from it on.
-Affine atLeast(rows::Table &table, const rows::Form *form, Int least) {
+Affine atLeast(Table &table, const Form *form, Int least) {
   const Int distance = std::max({least - form->range.lo, form->range.hi - least + 1, Int(1)});
   return table.add(table.floorDiv({form, -least}, distance), {.constant = 1});
 }
 
 /// 1 where the formula holds, and 0 elsewhere. A conjunction of n parts is floor(their sum / n).
 std::optional<Affine> indicatorOf(Workspace &space, Formula formula) {
-  rows::Table &table = space.table;
+  Table &table = space.table;
   if (formula.negated()) {
     const std::optional<Affine> positive = indicatorOf(space, !formula);
     return positive ? std::optional(complement(table, *positive)) : std::nullopt;
@@ -54,8 +49,8 @@ std::optional<Affine> indicatorOf(Workspace &space, Formula formula) {
 
 } // namespace
 
-std::optional<rows::Bound> asSingleBound(Workspace &space, Formula formula) {
-  rows::Table &table = space.table;
+std::optional<Bound> asSingleBound(Workspace &space, Formula formula) {
+  Table &table = space.table;
   const Logic::Node node = space.logic.node(formula);
   if (node.loops != 0 || node.hasUnknown || node.depth > maxDepth)
     return std::nullopt;

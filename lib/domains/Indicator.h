@@ -1,5 +1,5 @@
 /// A condition on bounded symbols as one constraint, by way of quotients. Twenty tests `x != 1` on different
-/// values are a million convex pieces, but one piece of twenty such constraints.
+/// values are a million convex disjuncts, but one disjunct of twenty such constraints.
 #pragma once
 
 #include "domains/symbolic/Workspace.h"
@@ -7,6 +7,6 @@
 namespace polydom::domains {
 
 /// Nothing if the formula is deep or unknown, or speaks of a counter or of an unbounded value.
-std::optional<rows::Bound> asSingleBound(Workspace &space, Formula formula);
+std::optional<Bound> asSingleBound(Workspace &space, Formula formula);
 
 } // namespace polydom::domains

@@ -11,16 +11,16 @@ namespace polydom::domains {
 ///   leaves   k + 1 = n
 ///   result   [n] -> { [k] : k >= 0 and (k < n or n <= 0) }
 /// If no iteration below `period` leaves, none does in a defined execution.
-Cutter::Cut startedIterations(Workspace &space, Cutter &cutter, LoopId loop, const Cells &entries,
-                              Formula leaves, rows::Int period);
+Cutter::Cut startedIterations(Workspace &space, Cutter &cutter, LoopId loop, const SharedUnion &entries,
+                              Formula leaves, Int period);
 
 /// The points that follow one of `set` in the same entry into the loop.
-rows::Union laterIterations(Workspace &space, const rows::Union &set, LoopId loop);
+Union laterIterations(Workspace &space, const Union &set, LoopId loop);
 
 /// The entries for which infinitely many iterations start.
-rows::Union unboundedEntries(Workspace &space, const Cells &started, LoopId loop);
+Union unboundedEntries(Workspace &space, const SharedUnion &started, LoopId loop);
 
-/// Whether each point of the piece is followed by infinitely many others as the counter grows.
-bool isUnbounded(const rows::Table &table, const rows::Piece &piece, rows::Var counter);
+/// Whether each point of the disjunct is followed by infinitely many others as the counter grows.
+bool isUnbounded(const Table &table, const Disjunct &disjunct, Var counter);
 
 } // namespace polydom::domains

@@ -4,7 +4,7 @@
 
 namespace polydom::domains {
 
-ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *const> others) {
+ParameterList listParameters(Analysis &analysis, std::span<const Union *const> others) {
   Workspace &space = analysis.workspace();
   const Program &program = space.program;
   const auto isListed = [&](ValueId id) {
@@ -17,10 +17,10 @@ ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *co
     if (!isListed(id))
       (analysis.scope().decidesControl(id) ? listed : doubtful).push_back(id);
   if (!doubtful.empty()) {
-    std::vector<rows::Var> used;
-    for (const rows::Union *set : others)
-      for (const rows::Piece &piece : *set)
-        for (const rows::Bound &bound : piece.bounds())
+    std::vector<Var> used;
+    for (const Union *set : others)
+      for (const Disjunct &disjunct : *set)
+        for (const Bound &bound : disjunct.bounds())
           space.table.collectFree(bound.form, used);
     std::ranges::sort(used);
     std::ranges::copy_if(doubtful, std::back_inserter(listed),
@@ -53,14 +53,14 @@ Set typeRanges(std::span<const Parameter> parameters, const Context &context) {
   return orAbandon(Set::parse("[" + names + "] -> { : " + conditions + " }", context));
 }
 
-rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known) {
+Union readKnown(Analysis &analysis, const std::optional<Set> &known) {
   if (!known)
-    return {rows::Piece()};
+    return {Disjunct()};
   if (known->dimensions() != 0)
     throw Abandoned{{"the known facts must be a set of parameter values, without dimensions"}};
   Workspace &space = analysis.workspace();
   const ParameterList list = listParameters(analysis);
-  std::vector<rows::Affine> values;
+  std::vector<Affine> values;
   for (const std::string &name : known->parameters()) {
     const auto place = std::ranges::find(list.names, name);
     if (place == list.names.end())
@@ -68,7 +68,7 @@ rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known) {
                        "', which is no argument, and no other parameter that decides control flow"}};
     values.push_back(space.table.variable(list.vars[place - list.names.begin()]));
   }
-  return rows::readSet(space.table, *known, values, {});
+  return presburger::readSet(space.table, *known, values, {});
 }
 
 } // namespace polydom::domains

@@ -8,17 +8,17 @@ namespace polydom::domains {
 
 struct ParameterList {
   std::vector<Parameter> parameters;
-  std::vector<rows::Var> vars;
+  std::vector<Var> vars;
   std::vector<std::string> names;
 };
 
 /// Every integer argument, then the other symbols that decide control flow or occur in `others`.
-ParameterList listParameters(Analysis &analysis, std::span<const rows::Union *const> others = {});
+ParameterList listParameters(Analysis &analysis, std::span<const Union *const> others = {});
 
 /// The values that the parameters can have.
 Set typeRanges(std::span<const Parameter> parameters, const Context &context);
 
 /// The rows of DomainOptions::known; everything, without it. Throws Abandoned if it does not fit the region.
-rows::Union readKnown(Analysis &analysis, const std::optional<Set> &known);
+Union readKnown(Analysis &analysis, const std::optional<Set> &known);
 
 } // namespace polydom::domains

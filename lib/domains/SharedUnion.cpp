@@ -4,49 +4,49 @@
 
 namespace polydom::domains {
 
-using rows::Union;
-using SharedCell = std::shared_ptr<Cell>;
+using SharedCell = std::shared_ptr<SharedDisjunct>;
 
-Cells toCells(Union set, bool endless) {
-  Cells cells;
-  cells.reserve(set.size());
-  for (rows::Piece &piece : set)
-    cells.push_back(makeCell(std::move(piece), endless));
-  return cells;
+SharedUnion toShared(Union set, bool endless) {
+  SharedUnion disjuncts;
+  disjuncts.reserve(set.size());
+  for (Disjunct &disjunct : set)
+    disjuncts.push_back(makeShared(std::move(disjunct), endless));
+  return disjuncts;
 }
 
-void append(Cells &cells, Cells more) {
-  if (cells.empty())
-    cells = std::move(more);
+void append(SharedUnion &disjuncts, SharedUnion more) {
+  if (disjuncts.empty())
+    disjuncts = std::move(more);
   else
-    cells.insert(cells.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+    disjuncts.insert(disjuncts.end(), std::make_move_iterator(more.begin()),
+                     std::make_move_iterator(more.end()));
 }
 
-Union toUnion(const Cells &cells) {
+Union toUnion(const SharedUnion &disjuncts) {
   Union set;
-  set.reserve(cells.size());
-  for (const SharedCell &cell : cells)
-    set.push_back(cell->piece);
+  set.reserve(disjuncts.size());
+  for (const SharedCell &part : disjuncts)
+    set.push_back(part->disjunct);
   return set;
 }
 
-void coalesce(rows::Table &table, Cells &cells, rows::Effort effort) {
-  if (cells.size() < 2 || (cells.size() == 2 && cells[0]->endless != cells[1]->endless))
+void coalesce(Table &table, SharedUnion &disjuncts, presburger::Effort effort) {
+  if (disjuncts.size() < 2 || (disjuncts.size() == 2 && disjuncts[0]->endless != disjuncts[1]->endless))
     return;
-  Cells merged;
+  SharedUnion merged;
   for (const bool endless : {false, true}) {
-    Cells group;
-    std::ranges::copy_if(cells, std::back_inserter(group),
-                         [&](const SharedCell &cell) { return cell->endless == endless; });
+    SharedUnion group;
+    std::ranges::copy_if(disjuncts, std::back_inserter(group),
+                         [&](const SharedCell &part) { return part->endless == endless; });
     if (group.size() > 1) {
       Union set = toUnion(group);
-      rows::coalesce(table, set, effort);
-      if (set.size() < group.size() || effort == rows::Effort::Full)
-        group = toCells(std::move(set), endless);
+      presburger::coalesce(table, set, effort);
+      if (set.size() < group.size() || effort == presburger::Effort::Full)
+        group = toShared(std::move(set), endless);
     }
     append(merged, std::move(group));
   }
-  cells = std::move(merged);
+  disjuncts = std::move(merged);
 }
 
 } // namespace polydom::domains

@@ -1,5 +1,5 @@
-/// Unions of pieces while a domain is being cut by formulas. A piece that a cut leaves whole is shared, and
-/// keeps what its solver has learnt.
+/// Unions of disjuncts while a domain is being cut by formulas. A disjunct that a cut leaves whole is shared,
+/// and keeps what its solver has learnt.
 #pragma once
 
 #include "presburger/coalesce/Reduce.h"
@@ -9,21 +9,21 @@
 
 namespace polydom::domains {
 
-struct Cell {
-  rows::Piece piece;
+struct SharedDisjunct {
+  Disjunct disjunct;
   /// Its instances lie in a loop that never ends, so that only their events are of interest.
   bool endless = false;
-  std::unique_ptr<rows::Solver> solver;
+  std::unique_ptr<presburger::Solver> solver;
 };
-using Cells = std::vector<std::shared_ptr<Cell>>;
+using SharedUnion = std::vector<std::shared_ptr<SharedDisjunct>>;
 
-inline std::shared_ptr<Cell> makeCell(rows::Piece piece, bool endless = false) {
-  return std::make_shared<Cell>(Cell{std::move(piece), endless, nullptr});
+inline std::shared_ptr<SharedDisjunct> makeShared(Disjunct disjunct, bool endless = false) {
+  return std::make_shared<SharedDisjunct>(SharedDisjunct{std::move(disjunct), endless, nullptr});
 }
-Cells toCells(rows::Union set, bool endless = false);
-void append(Cells &cells, Cells more);
-rows::Union toUnion(const Cells &cells);
-/// The same instances, in no more cells.
-void coalesce(rows::Table &table, Cells &cells, rows::Effort effort);
+SharedUnion toShared(Union set, bool endless = false);
+void append(SharedUnion &disjuncts, SharedUnion more);
+Union toUnion(const SharedUnion &disjuncts);
+/// The same instances, in no more disjuncts.
+void coalesce(Table &table, SharedUnion &disjuncts, presburger::Effort effort);
 
 } // namespace polydom::domains

@@ -299,14 +299,14 @@ private:
 
 } // namespace
 
-std::optional<Conjunction> conditionsOf(const Disjunct &disjunct, std::span<const std::string> names,
+std::optional<Conjunction> conditionsOf(const Matrix &disjunct, std::span<const std::string> names,
                                         std::uint32_t firstLocal) {
   assert(names.size() + 1 >= firstLocal + disjunct.locals);
   Writer writer(names, firstLocal, disjunct.locals);
-  for (const Disjunct::Row &row : disjunct.rows)
-    if (row.kind == Disjunct::Kind::Quotient)
+  for (const Matrix::Row &row : disjunct.rows)
+    if (row.kind == Matrix::Kind::Quotient)
       writer.define(disjunct.entriesOf(row));
-    else if (!writer.constrain(disjunct.entriesOf(row), row.kind == Disjunct::Kind::Equality))
+    else if (!writer.constrain(disjunct.entriesOf(row), row.kind == Matrix::Kind::Equality))
       return std::nullopt;
   return writer.finish();
 }

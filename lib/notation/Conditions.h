@@ -34,7 +34,7 @@ struct Conjunction {
 
 /// `names` has one name for each column from 1 on, with those of the locals from `firstLocal`. Nothing if a
 /// constraint is plainly false.
-std::optional<Conjunction> conditionsOf(const Disjunct &disjunct, std::span<const std::string> names,
+std::optional<Conjunction> conditionsOf(const Matrix &disjunct, std::span<const std::string> names,
                                         std::uint32_t firstLocal);
 
 } // namespace polydom

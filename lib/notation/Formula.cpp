@@ -242,22 +242,22 @@ Formulas::Formula Formulas::opposite(const Formula &formula, std::span<const std
   Formula result;
   DisjunctReader reader(budget, outside);
   for (std::size_t index = 0; index < reader.size(); ++index) {
-    const Disjunct &disjunct = reader.read(index);
+    const Matrix &disjunct = reader.read(index);
     std::vector<Sum> values{{{}, 1}};
     for (const std::uint32_t variable : free)
       values.push_back({{{variable, 1}}, 0});
     values.resize(values.size() + disjunct.locals);
     Formula all = always();
-    for (const Disjunct::Row &row : disjunct.rows) {
+    for (const Matrix::Row &row : disjunct.rows) {
       const std::span<const Entry> entries = disjunct.entriesOf(row);
-      const bool defines = row.kind == Disjunct::Kind::Quotient;
+      const bool defines = row.kind == Matrix::Kind::Quotient;
       Sum sum;
       for (const Entry &entry : entries.subspan(defines ? 1 : 0))
         sum.add(values[entry.column], entry.value());
       if (defines)
         values[entries[0].column] = quotient(std::move(sum), entries[0].value());
       else
-        all = both(std::move(all), compare(std::move(sum), row.kind == Disjunct::Kind::Equality));
+        all = both(std::move(all), compare(std::move(sum), row.kind == Matrix::Kind::Equality));
     }
     result = either(std::move(result), std::move(all));
   }

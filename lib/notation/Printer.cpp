@@ -50,7 +50,7 @@ std::string Set::str() const {
   std::vector<Conjunction> parts;
   DisjunctReader reader(*this);
   for (std::size_t index = 0; index < reader.size(); ++index) {
-    const Disjunct &disjunct = reader.read(index);
+    const Matrix &disjunct = reader.read(index);
     if (names.size() < firstLocal + disjunct.locals) {
       while (names.size() < firstLocal + disjunct.locals)
         names.push_back('e' + std::to_string(names.size() - firstLocal));

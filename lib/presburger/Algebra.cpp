@@ -6,17 +6,17 @@
 #include <cassert>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-/// Appends the points of `piece` outside `hole`: for each bound of the hole in turn, those that satisfy the
-/// earlier bounds and break this one. False, with nothing appended, if the two are disjoint.
-bool appendOutside(Table &table, const Piece &piece, const Piece &hole, Union &out) {
-  if (piece.plainlyImplies(hole))
+/// Appends the points of `disjunct` outside `hole`: for each bound of the hole in turn, those that satisfy
+/// the earlier bounds and break this one. False, with nothing appended, if the two are disjoint.
+bool appendOutside(Table &table, const Disjunct &disjunct, const Disjunct &hole, Union &out) {
+  if (disjunct.plainlyImplies(hole))
     return true;
-  if (!meets(table, piece, hole))
+  if (!meets(table, disjunct, hole))
     return false;
-  Piece inside = piece;
+  Disjunct inside = disjunct;
   std::optional<Solver> solver;
   for (const Bound &bound : hole.bounds()) {
     if (inside.plainlyImplies(bound))
@@ -28,7 +28,7 @@ bool appendOutside(Table &table, const Piece &piece, const Piece &hole, Union &o
       if (beyond.isFalse() || !solver->admits(beyond))
         continue;
       table.budget().spend(inside.bounds().size());
-      if (Piece part = inside; part.add(beyond))
+      if (Disjunct part = inside; part.add(beyond))
         out.push_back(std::move(part));
     }
     if (out.size() == before)
@@ -42,13 +42,13 @@ bool appendOutside(Table &table, const Piece &piece, const Piece &hole, Union &o
 
 } // namespace
 
-bool meets(Table &table, const Piece &a, const Piece &b) {
+bool meets(Table &table, const Disjunct &a, const Disjunct &b) {
   if (table.isAudited()) [[unlikely]]
     return Audit(table).meets(a, b, meets(table, a, b));
   table.budget().spend(a.bounds().size() + b.bounds().size() + 1);
   if (a.plainlyExcludes(b))
     return false;
-  Piece both = a;
+  Disjunct both = a;
   return both.add(b) && Solver(table, both).feasible();
 }
 
@@ -56,13 +56,13 @@ Union intersect(Table &table, const Union &a, const Union &b) {
   if (table.isAudited()) [[unlikely]]
     return Audit(table).intersect(a, b, intersect(table, a, b));
   Union result;
-  for (const Piece &left : a) {
+  for (const Disjunct &left : a) {
     const std::size_t first = result.size();
-    for (const Piece &right : b) {
+    for (const Disjunct &right : b) {
       table.budget().spend(left.bounds().size() + right.bounds().size() + 1);
       if (left.plainlyExcludes(right))
         continue;
-      Piece both = left;
+      Disjunct both = left;
       if (!both.add(right) || !Solver(table, both).feasible())
         continue;
       const bool whole = b.size() > 1 && both == left;
@@ -80,8 +80,8 @@ Union subtract(Table &table, Union a, const Union &b) {
   if (table.isAudited()) [[unlikely]]
     return Audit(table).subtract(a, b, subtract(table, a, b));
   Union parts;
-  for (const Piece &hole : b) {
-    // Pieces stay in place until the first one is cut.
+  for (const Disjunct &hole : b) {
+    // Disjuncts stay in place until the first one is cut.
     bool cut = false;
     for (std::size_t i = 0; i < a.size(); ++i) {
       if (!appendOutside(table, a[i], hole, parts)) {
@@ -99,21 +99,21 @@ Union subtract(Table &table, Union a, const Union &b) {
   return a;
 }
 
-bool substitute(Table &table, Piece &piece, Var var, const Affine &replacement) {
+bool substitute(Table &table, Disjunct &disjunct, Var var, const Affine &replacement) {
   if (table.isAudited()) [[unlikely]] {
     const Audit audit(table);
-    const Union before{piece};
-    const bool inhabited = substitute(table, piece, var, replacement);
-    audit.substitute(before, var, replacement, inhabited ? Union{piece} : Union());
+    const Union before{disjunct};
+    const bool inhabited = substitute(table, disjunct, var, replacement);
+    audit.substitute(before, var, replacement, inhabited ? Union{disjunct} : Union());
     return inhabited;
   }
-  Piece result;
-  for (const Bound &bound : piece.bounds()) {
+  Disjunct result;
+  for (const Bound &bound : disjunct.bounds()) {
     const Affine value = table.substitute({bound.form, 0}, var, replacement);
     if (!result.add(value == Affine{bound.form, 0} ? bound : table.bound(value, bound.interval)))
       return false;
   }
-  piece = std::move(result);
+  disjunct = std::move(result);
   return true;
 }
 
@@ -122,11 +122,11 @@ Union substitute(Table &table, const Union &set, Var var, const Affine &replacem
   if (table.isAudited()) [[unlikely]]
     return Audit(table).substitute(set, var, replacement, substitute(table, set, var, replacement));
   Union result;
-  for (const Piece &piece : set)
-    if (Piece image = piece;
-        substitute(table, image, var, replacement) && (image == piece || Solver(table, image).feasible()))
+  for (const Disjunct &disjunct : set)
+    if (Disjunct image = disjunct;
+        substitute(table, image, var, replacement) && (image == disjunct || Solver(table, image).feasible()))
       result.push_back(std::move(image));
   return result;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -20,7 +20,7 @@ AuditCounts auditCounts() { return {audited, unaudited}; }
 void auditSimplified(const Set &set, const Set *context, const Set &result) {
   const Result<bool> equal = orError([&] {
     const auto withinContext = [&](const Set &whole) {
-      const Set copy = orAbandon(whole.in(rows::refereeContext()));
+      const Set copy = orAbandon(whole.in(presburger::refereeContext()));
       return context != nullptr ? orAbandon(copy.intersect(orAbandon(context->in(copy.context())))) : copy;
     };
     return orAbandon(withinContext(set).isEqual(withinContext(result)));
@@ -32,7 +32,7 @@ void auditSimplified(const Set &set, const Set *context, const Set &result) {
                            ", and isl that it does not");
 }
 
-namespace rows {
+namespace presburger {
 namespace {
 
 Row rowOf(const Affine &value, const Interval &interval) {
@@ -62,23 +62,26 @@ Disjunction rowsOf(std::span<const Bound> bounds) {
 }
 
 Disjunction rowsOf(const Bound &bound) { return rowsOf(std::span(&bound, 1)); }
-Disjunction rowsOf(const Piece &piece) { return rowsOf(piece.bounds()); }
+Disjunction rowsOf(const Disjunct &disjunct) { return rowsOf(disjunct.bounds()); }
 
-Disjunction rowsOf(std::span<const Piece> pieces) {
+Disjunction rowsOf(std::span<const Disjunct> disjuncts) {
   Disjunction set;
-  for (const Piece &piece : pieces)
-    std::ranges::move(rowsOf(piece), std::back_inserter(set));
+  for (const Disjunct &disjunct : disjuncts)
+    std::ranges::move(rowsOf(disjunct), std::back_inserter(set));
   return set;
 }
 
-/// Leaves out the pieces that repeat each bound of some cover, since they lie in it whatever the bounds mean.
-Disjunction rowsBeyond(std::span<const Piece> pieces, std::span<const Piece> covers) {
+/// Leaves out the disjuncts that repeat each bound of some cover, since they lie in it whatever the bounds
+/// mean.
+Disjunction rowsBeyond(std::span<const Disjunct> disjuncts, std::span<const Disjunct> covers) {
   Disjunction set;
-  for (const Piece &piece : pieces) {
-    const auto isRepeated = [&](const Bound &bound) { return std::ranges::count(piece.bounds(), bound) > 0; };
+  for (const Disjunct &disjunct : disjuncts) {
+    const auto isRepeated = [&](const Bound &bound) {
+      return std::ranges::count(disjunct.bounds(), bound) > 0;
+    };
     if (std::ranges::none_of(
-            covers, [&](const Piece &cover) { return std::ranges::all_of(cover.bounds(), isRepeated); }))
-      std::ranges::move(rowsOf(piece), std::back_inserter(set));
+            covers, [&](const Disjunct &cover) { return std::ranges::all_of(cover.bounds(), isRepeated); }))
+      std::ranges::move(rowsOf(disjunct), std::back_inserter(set));
   }
   return set;
 }
@@ -261,7 +264,7 @@ Affine Audit::substitute(const Affine &a, Var var, const Affine &replacement, co
 }
 
 void Audit::add(const Bound &held, const Bound &added, const Bound &answer) const {
-  const Examiner examiner(table, "Piece::add");
+  const Examiner examiner(table, "Disjunct::add");
   const Disjunction both = rowsOf(std::array{held, added});
   if (answer.interval.empty())
     examiner.expect({both}, {});
@@ -269,25 +272,25 @@ void Audit::add(const Bound &held, const Bound &added, const Bound &answer) cons
     examiner.expectEqual(both, rowsOf(answer));
 }
 
-bool Audit::feasible(const Piece &piece, bool answer) const {
+bool Audit::feasible(const Disjunct &disjunct, bool answer) const {
   if (!answer)
-    Examiner(table, "feasible").expect({rowsOf(piece)}, {});
+    Examiner(table, "feasible").expect({rowsOf(disjunct)}, {});
   return answer;
 }
 
-bool Audit::inhabited(const Piece &piece, bool answer) const {
+bool Audit::inhabited(const Disjunct &disjunct, bool answer) const {
   if (answer)
-    Examiner(table, "inhabited").expect({rowsOf(piece)}, {}, false);
+    Examiner(table, "inhabited").expect({rowsOf(disjunct)}, {}, false);
   return answer;
 }
 
-bool Audit::admits(const Piece &piece, const Bound &bound, bool answer) const {
-  if (!answer && isNew('a', piece.bounds(), {&bound, 1}))
-    Examiner(table, "admits").expect({rowsOf(piece), rowsOf(bound)}, {});
+bool Audit::admits(const Disjunct &disjunct, const Bound &bound, bool answer) const {
+  if (!answer && isNew('a', disjunct.bounds(), {&bound, 1}))
+    Examiner(table, "admits").expect({rowsOf(disjunct), rowsOf(bound)}, {});
   return answer;
 }
 
-bool Audit::meets(const Piece &a, const Piece &b, bool answer) const {
+bool Audit::meets(const Disjunct &a, const Disjunct &b, bool answer) const {
   if (!answer)
     Examiner(table, "meets").expect({rowsOf(a), rowsOf(b)}, {});
   return answer;
@@ -299,13 +302,13 @@ bool Audit::implies(std::span<const Bound> bounds, const Bound &bound, bool answ
   return answer;
 }
 
-Interval Audit::range(const Piece &piece, const Form *form, const Interval &answer) const {
-  Examiner(table, "range").expect({rowsOf(piece)}, {{rowOf({form}, answer)}});
+Interval Audit::range(const Disjunct &disjunct, const Form *form, const Interval &answer) const {
+  Examiner(table, "range").expect({rowsOf(disjunct)}, {{rowOf({form}, answer)}});
   return answer;
 }
 
-bool Audit::isEmpty(const Piece &piece, bool answer) const {
-  Examiner(table, "isEmpty").expect({rowsOf(piece)}, {}, answer);
+bool Audit::isEmpty(const Disjunct &disjunct, bool answer) const {
+  Examiner(table, "isEmpty").expect({rowsOf(disjunct)}, {}, answer);
   return answer;
 }
 
@@ -333,7 +336,8 @@ Union Audit::subtract(const Union &a, const Union &b, Union answer) const {
 }
 
 /// The copies are functions of the other columns, so their definitions are premises in both directions.
-Union Audit::substitute(std::span<const Piece> set, Var var, const Affine &replacement, Union answer) const {
+Union Audit::substitute(std::span<const Disjunct> set, Var var, const Affine &replacement,
+                        Union answer) const {
   const Examiner examiner(table, "substitute", {&var, 1});
   Disjunction preimage = rowsOf(set), mentioned(1);
   for (Conjunction &conjunction : preimage)
@@ -348,7 +352,7 @@ Union Audit::substitute(std::span<const Piece> set, Var var, const Affine &repla
 }
 
 /// The copies are in no premise of the second inclusion, so there they are existential.
-Union Audit::eliminate(std::span<const Piece> set, std::span<const Var> vars, Union answer) const {
+Union Audit::eliminate(std::span<const Disjunct> set, std::span<const Var> vars, Union answer) const {
   const Examiner examiner(table, "eliminate", vars);
   Conjunction ranges;
   for (const Var var : vars)
@@ -375,8 +379,8 @@ std::optional<std::vector<Int>> Audit::smallestPoint(const Union &set, std::span
   return answer;
 }
 
-void Audit::keepsPoints(const char *operation, std::span<const Piece> before, std::span<const Piece> after,
-                        std::span<const Piece> context) const {
+void Audit::keepsPoints(const char *operation, std::span<const Disjunct> before,
+                        std::span<const Disjunct> after, std::span<const Disjunct> context) const {
   if (std::ranges::equal(before, after))
     return;
   const Examiner examiner(table, operation);
@@ -384,5 +388,5 @@ void Audit::keepsPoints(const char *operation, std::span<const Piece> before, st
   examiner.expect({rowsOf(context), rowsBeyond(after, before)}, rowsOf(before));
 }
 
-} // namespace rows
+} // namespace presburger
 } // namespace polydom

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cassert>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
@@ -88,8 +88,8 @@ Set SetWriter::writeIn(const Union &set, int dimensions) {
     parts.push_back(shared.back());
     hash = mix(hash, parts.back());
   }
-  for (const Piece &piece : set) {
-    parts.push_back(writePiece(piece, dimensions));
+  for (const Disjunct &disjunct : set) {
+    parts.push_back(writeDisjunct(disjunct, dimensions));
     hash = mix(hash, parts.back());
   }
   return findOrMake(knownSets, hash, dimensions, parts, begin, [&](std::span<const Assembler::Part> chosen) {
@@ -105,16 +105,16 @@ Interval SetWriter::definition(Var var) const {
   return {quotient->numerator.constant - quotient->divisor + 1, quotient->numerator.constant};
 }
 
-/// Pieces are compared as matrices, so that two loops of one shape share their sets.
-Assembler::Part SetWriter::writePiece(const Piece &piece, int dimensions) {
+/// Disjuncts are compared as matrices, so that two loops of one shape share their sets.
+Assembler::Part SetWriter::writeDisjunct(const Disjunct &disjunct, int dimensions) {
   keepColumns(std::max(dimensions, 0));
   const std::size_t begin = cells.size();
   // Each quotient gets its column after those in its numerator, as isl would have it.
-  for (const Bound &bound : piece.bounds())
+  for (const Bound &bound : disjunct.bounds())
     if (bound.form->hasQuotients)
       for (const Var var : table.quotientsOf(bound.form))
         columnOf(var);
-  for (const auto &[form, interval] : piece.bounds()) {
+  for (const auto &[form, interval] : disjunct.bounds()) {
     const Var last = form->terms.back().var;
     const Quotient *quotient = form->hasQuotients ? table.quotient(last) : nullptr;
     if ((quotient != nullptr ? quotient->remainder == form : form->terms.size() == 1) &&
@@ -229,20 +229,20 @@ Int PieceReader::sum(std::span<const Entry> entries) {
   return constant;
 }
 
-bool PieceReader::read(const Disjunct &disjunct, Piece &piece) {
-  table.budget().spend(1 + disjunct.entries.size());
-  values.resize(firstLocal + disjunct.locals - firstValue);
-  return std::ranges::all_of(disjunct.rows, [&](const Disjunct::Row &row) {
-    const std::span<const Entry> entries = disjunct.entriesOf(row);
-    if (row.kind == Disjunct::Kind::Quotient) {
+bool PieceReader::read(const Matrix &matrix, Disjunct &disjunct) {
+  table.budget().spend(1 + matrix.entries.size());
+  values.resize(firstLocal + matrix.locals - firstValue);
+  return std::ranges::all_of(matrix.rows, [&](const Matrix::Row &row) {
+    const std::span<const Entry> entries = matrix.entriesOf(row);
+    if (row.kind == Matrix::Kind::Quotient) {
       const Int constant = sum(entries.subspan(1));
       values[entries[0].column - firstValue] =
           table.floorDiv(table.affine(terms, constant), valueOf(entries[0]));
       return true;
     }
     const Int least = -sum(entries);
-    return piece.add(
-        boundOnSum(table, terms, {least, row.kind == Disjunct::Kind::Equality ? least : Int::infinity()}));
+    return disjunct.add(
+        boundOnSum(table, terms, {least, row.kind == Matrix::Kind::Equality ? least : Int::infinity()}));
   });
 }
 
@@ -254,9 +254,9 @@ Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
   Union result;
   result.reserve(disjuncts.size());
   for (std::size_t index = 0; index < disjuncts.size(); ++index)
-    if (Piece piece; reader.read(disjuncts.read(index), piece))
-      result.push_back(std::move(piece));
+    if (Disjunct disjunct; reader.read(disjuncts.read(index), disjunct))
+      result.push_back(std::move(disjunct));
   return result;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -9,7 +9,7 @@
 #include <string>
 #include <unordered_map>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// Writes unions as finished isl sets over one list of parameters, in the context of the table's budget.
 /// It shares the isl spaces, and equal pieces, among the sets that it writes.
@@ -37,7 +37,7 @@ private:
     bool operator==(const Cell &) const = default;
   };
   static constexpr std::uint32_t equality = ~std::uint32_t{0};
-  /// A dimension or a local variable of the piece in hand.
+  /// A dimension or a local variable of the disjunct in hand.
   struct Column {
     Var var;
     bool bounded; ///< Its range or definition has been written.
@@ -50,7 +50,7 @@ private:
 
   void place(std::span<const Var> parameters);
   Set writeIn(const Union &set, int dimensions);
-  Assembler::Part writePiece(const Piece &piece, int dimensions);
+  Assembler::Part writeDisjunct(const Disjunct &disjunct, int dimensions);
   Assembler::Part assemble(std::span<const Cell> constraints, int dimensions);
   void checkNesting() const;
   std::uint32_t columnOf(Var var);
@@ -82,8 +82,8 @@ public:
   PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions);
   /// For parameters and dimensions that are the table's first `count` variables.
   PieceReader(Table &table, std::size_t count);
-  /// Adds the rows to the piece. False if they alone show it to be empty.
-  [[nodiscard]] bool read(const Disjunct &disjunct, Piece &piece);
+  /// Adds the rows to the disjunct. False if they alone show it to be empty.
+  [[nodiscard]] bool read(const Matrix &matrix, Disjunct &disjunct);
 
 private:
   Int sum(std::span<const Entry> entries);
@@ -99,4 +99,4 @@ private:
 Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
               std::span<const Affine> dimensions);
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

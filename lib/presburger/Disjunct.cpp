@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cassert>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 constexpr std::size_t spareRows = 4;
@@ -24,21 +24,21 @@ bool confirmed(const Bound &tight, const Bound &loose) {
 
 } // namespace
 
-Piece::Piece(const Piece &other) {
+Disjunct::Disjunct(const Disjunct &other) {
   if (other.rows.empty())
     return;
   rows.reserve(other.rows.size() + (spareRows / 2));
   rows.assign(other.rows.begin(), other.rows.end());
 }
 
-const Bound *Piece::search(const Form *form) const {
+const Bound *Disjunct::search(const Form *form) const {
   if (form == nullptr)
     return nullptr;
   const auto place = placeOf(rows, form);
   return place != rows.end() && place->form == form ? &*place : nullptr;
 }
 
-bool Piece::add(const Bound &bound) {
+bool Disjunct::add(const Bound &bound) {
   if (bound.form == nullptr)
     return !bound.interval.empty();
   assert(bound.form->primitive == bound.form);
@@ -59,16 +59,16 @@ bool Piece::add(const Bound &bound) {
   return !place->interval.empty();
 }
 
-bool Piece::add(const Piece &other) {
+bool Disjunct::add(const Disjunct &other) {
   return std::ranges::all_of(other.rows, [&](const Bound &bound) { return add(bound); });
 }
 
-void Piece::remove(const Form *form) {
+void Disjunct::remove(const Form *form) {
   if (const Bound *bound = find(form))
     rows.erase(rows.begin() + (bound - rows.data()));
 }
 
-void Piece::set(const Form *form, const Interval &interval) {
+void Disjunct::set(const Form *form, const Interval &interval) {
   const Bound bound = boundOn(form, interval);
   assert(!bound.isFalse());
   const auto place = placeOf(rows, form);
@@ -83,14 +83,14 @@ void Piece::set(const Form *form, const Interval &interval) {
   }
 }
 
-bool Piece::plainlyImplies(const Bound &bound) const {
+bool Disjunct::plainlyImplies(const Bound &bound) const {
   const Bound *mine = find(bound.form);
   if (mine == nullptr)
     return bound.isTrue();
   return bound.interval.contains(mine->interval) && confirmed(*mine, bound);
 }
 
-bool Piece::plainlyImplies(const Piece &other) const {
+bool Disjunct::plainlyImplies(const Disjunct &other) const {
   if (other.rows.size() > rows.size())
     return false;
   auto mine = rows.begin();
@@ -104,7 +104,7 @@ bool Piece::plainlyImplies(const Piece &other) const {
   return true;
 }
 
-bool Piece::plainlyExcludes(const Piece &other) const {
+bool Disjunct::plainlyExcludes(const Disjunct &other) const {
   auto mine = rows.begin();
   for (const Bound &bound : other.rows) {
     while (mine != rows.end() && mine->form->id < bound.form->id)
@@ -118,4 +118,4 @@ bool Piece::plainlyExcludes(const Piece &other) const {
   return false;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

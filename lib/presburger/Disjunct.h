@@ -1,4 +1,4 @@
-/// Integer sets as rows: a Piece is a conjunction of bounds, and a Union is a disjunction of pieces.
+/// Integer sets as rows: a Disjunct is a conjunction of bounds, and a Union is a disjunction of disjuncts.
 #pragma once
 
 #include "presburger/Table.h"
@@ -6,18 +6,18 @@
 
 #include <vector>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// Without bounds, it holds every point of its table.
-class Piece {
+class Disjunct {
 public:
-  Piece() = default;
+  Disjunct() = default;
   /// Leaves room for a few more bounds, since that is what most copies are made for.
-  Piece(const Piece &other);
-  Piece(Piece &&) = default;
-  Piece &operator=(const Piece &) = default;
-  Piece &operator=(Piece &&) = default;
-  ~Piece() = default;
+  Disjunct(const Disjunct &other);
+  Disjunct(Disjunct &&) = default;
+  Disjunct &operator=(const Disjunct &) = default;
+  Disjunct &operator=(Disjunct &&) = default;
+  ~Disjunct() = default;
 
   /// At most one for each form, sorted by the forms' ids.
   std::span<const Bound> bounds() const { return rows; }
@@ -30,25 +30,30 @@ public:
         return &bound;
     return nullptr;
   }
-  /// Intersects. False if the rows alone show the result to be empty; the piece is then of no further use.
+  /// Intersects. False if the rows alone show the result to be empty; the disjunct is then of no further use.
   [[nodiscard]] bool add(const Bound &bound);
-  [[nodiscard]] bool add(const Piece &other);
+  [[nodiscard]] bool add(const Disjunct &other);
   void remove(const Form *form);
   /// Replaces the bound on a primitive form. The interval holds some value of the form's range.
   void set(const Form *form, const Interval &interval);
   /// Whether a parallel bound here is at least as tight as the bound, or as each bound of `other`.
   bool plainlyImplies(const Bound &bound) const;
-  bool plainlyImplies(const Piece &other) const;
-  bool operator==(const Piece &) const = default;
+  bool plainlyImplies(const Disjunct &other) const;
+  bool operator==(const Disjunct &) const = default;
   /// Whether two parallel bounds, one here and one there, have no common point.
-  bool plainlyExcludes(const Piece &other) const;
+  bool plainlyExcludes(const Disjunct &other) const;
 
 private:
   const Bound *search(const Form *form) const;
   ShortVector<Bound> rows;
 };
 
-/// Pieces may overlap. Without pieces, it is empty.
-using Union = std::vector<Piece>;
+/// Disjuncts may overlap. Without disjuncts, it is empty.
+using Union = std::vector<Disjunct>;
 
-} // namespace polydom::rows
+} // namespace polydom::presburger
+
+namespace polydom {
+using presburger::Disjunct;
+using presburger::Union;
+} // namespace polydom

@@ -10,7 +10,7 @@
 #include <unordered_set>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 static_assert(GMP_NUMB_BITS == 64, "an Int is two limbs");
@@ -154,4 +154,4 @@ Int floorDiv(Int a, Int b) {
   return Int::ofWide(roundedUp ? quotient - 1 : quotient);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

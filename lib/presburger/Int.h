@@ -6,7 +6,7 @@
 #include <compare>
 #include <cstdint>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// Trivially copyable. A value that does not fit in place points to an immutable GMP number, which lives
 /// until the last Table of this thread is gone. The two infinities compare, negate, and absorb sums,
@@ -148,4 +148,9 @@ inline Interval operator/(const Interval &a, Int factor) {
                            : Interval{ceilDiv(a.lo, factor), floorDiv(a.hi, factor)};
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger
+
+namespace polydom {
+using presburger::Int;
+using presburger::Interval;
+} // namespace polydom

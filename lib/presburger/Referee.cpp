@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 /// isl gives up on a question after so many of its operations, or so much time.
@@ -14,9 +14,9 @@ constexpr Limits refereeLimits{.work = 500'000, .timeout = std::chrono::seconds(
 constexpr std::size_t mostRememberedBytes = 64 << 20;
 
 /// An inclusion with its columns numbered from 0: first those of the premises, then the existential ones.
-class Question {
+class InclusionInIsl {
 public:
-  explicit Question(const Inclusion &inclusion) : inclusion(inclusion) {
+  explicit InclusionInIsl(const Inclusion &inclusion) : inclusion(inclusion) {
     for (const Disjunction &premise : inclusion.premises)
       read(premise);
     dimensions = columns.size();
@@ -130,7 +130,7 @@ const Context &refereeContext() {
 std::optional<bool> refereeAnswer(const Inclusion &inclusion) {
   thread_local std::unordered_map<std::string, std::optional<bool>> answers;
   thread_local std::size_t bytes = 0;
-  const Question question(inclusion);
+  const InclusionInIsl question(inclusion);
   if (const auto known = answers.find(question.key()); known != answers.end())
     return known->second;
   const Result<bool> answer = orError([&] {
@@ -147,7 +147,7 @@ std::optional<bool> refereeAnswer(const Inclusion &inclusion) {
 
 std::string describe(const Inclusion &inclusion) {
   const Result<std::string> text = orError([&] {
-    const auto [left, right] = Question(inclusion).sides();
+    const auto [left, right] = InclusionInIsl(inclusion).sides();
     const Result<Set> outside = left.subtract(right);
     return "A = " + left.str() + ", B = " + right.str() +
            (outside.ok() ? ", and for isl A - B = " + outside->str() : "");
@@ -155,4 +155,4 @@ std::string describe(const Inclusion &inclusion) {
   return text.ok() ? *text : text.error().message;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

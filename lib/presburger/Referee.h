@@ -7,7 +7,7 @@
 #include "polydom/sets/Set.h"
 #include "presburger/Table.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// The sum lies in the interval. A column may occur in several terms.
 struct Row {
@@ -32,4 +32,4 @@ std::string describe(const Inclusion &inclusion);
 /// The context in which isl gives its second opinions on this thread. Its limits are those of one question.
 const Context &refereeContext();
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

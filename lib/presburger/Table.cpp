@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// A quotient, in the list of those with one numerator form.
 struct Table::Division {
@@ -131,7 +131,7 @@ Table::Entry *Table::create(std::span<const Term> terms, std::uint64_t hash) {
   } else {
     scratch.assign(entry->terms.begin(), entry->terms.end());
     for (Term &term : scratch)
-      term.coefficient = rows::floorDiv(term.coefficient, entry->scale);
+      term.coefficient = presburger::floorDiv(term.coefficient, entry->scale);
     const Form *primitive = entry->primitive = intern(scratch);
     entry->range = primitive->range * entry->scale;
     entry->mask = primitive->mask;
@@ -224,16 +224,17 @@ Affine Table::floorDiv(const Affine &a, Int divisor) {
   Int sign = 1;
   while (divisor != 1) {
     const Interval values = range(rest);
-    if (const Int least = rows::floorDiv(values.lo, divisor); least == rows::floorDiv(values.hi, divisor))
+    if (const Int least = presburger::floorDiv(values.lo, divisor);
+        least == presburger::floorDiv(values.hi, divisor))
       return add(whole, {nullptr, least}, sign);
 
     // floor((d m + r) / d) = m + floor(r / d), with the coefficients of r in (-d/2, d/2].
-    const Int half = rows::floorDiv(divisor - 1, 2);
+    const Int half = presburger::floorDiv(divisor - 1, 2);
     scratch.clear();
     for (const auto &[var, coefficient] : rest.form->terms)
-      if (const Int multiple = rows::floorDiv(coefficient + half, divisor); multiple != 0)
+      if (const Int multiple = presburger::floorDiv(coefficient + half, divisor); multiple != 0)
         scratch.push_back({var, multiple});
-    if (const Affine moved = ofScratch(rows::floorDiv(rest.constant, divisor)); moved != Affine{}) {
+    if (const Affine moved = ofScratch(presburger::floorDiv(rest.constant, divisor)); moved != Affine{}) {
       whole = add(whole, moved, sign);
       rest = add(rest, moved, -divisor);
       continue;
@@ -245,9 +246,9 @@ Affine Table::floorDiv(const Affine &a, Int divisor) {
     const Quotient *inner = terms.size() == 1 ? quotient(terms[0].var) : nullptr;
     if (const Int common = gcd(rest.form->scale, divisor); common != 1) {
       // floor((g e + c) / (g d)) = floor((e + floor(c / g)) / d).
-      rest = add({nullptr, rows::floorDiv(rest.constant, common)}, {rest.form->primitive, 0},
-                 rows::floorDiv(rest.form->scale, common));
-      divisor = rows::floorDiv(divisor, common);
+      rest = add({nullptr, presburger::floorDiv(rest.constant, common)}, {rest.form->primitive, 0},
+                 presburger::floorDiv(rest.form->scale, common));
+      divisor = presburger::floorDiv(divisor, common);
     } else if (leading != terms.rend() && leading->coefficient.sign() < 0) {
       // floor(e / d) = -floor((d - 1 - e) / d).
       rest = add({nullptr, divisor - 1}, rest, -1);
@@ -272,7 +273,8 @@ Affine Table::quotientOf(const Affine &numerator, Int divisor) {
       return variable(known->var);
   }
   const Interval values = range(numerator);
-  const Var var = addVariable({rows::floorDiv(values.lo, divisor), rows::floorDiv(values.hi, divisor)});
+  const Var var =
+      addVariable({presburger::floorDiv(values.lo, divisor), presburger::floorDiv(values.hi, divisor)});
   auto *division = new (memory.allocate(sizeof(Division), alignof(Division)))
       Division{{numerator, divisor}, var, entry->divisions};
   entry->divisions = division;
@@ -369,4 +371,4 @@ Bound Table::bound(const Affine &value, const Interval &interval) {
                  Interval{interval.lo - value.constant, interval.hi - value.constant} / value.form->scale);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

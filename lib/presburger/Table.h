@@ -16,7 +16,7 @@
 #include <unordered_set>
 #include <vector>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 using Var = std::uint32_t;
 
@@ -173,4 +173,12 @@ private:
   mutable std::uint64_t walks = 0;
 };
 
-} // namespace polydom::rows
+} // namespace polydom::presburger
+
+namespace polydom {
+using presburger::Affine;
+using presburger::Bound;
+using presburger::Form;
+using presburger::Table;
+using presburger::Var;
+} // namespace polydom

@@ -10,53 +10,53 @@ namespace polydom::verification {
 
 class Valuation {
 public:
-  explicit Valuation(const rows::Table &table) : table(&table) {}
+  explicit Valuation(const Table &table) : table(&table) {}
 
-  void set(rows::Var var, rows::Int number) {
+  void set(Var var, Int number) {
     if (var >= numbers.size())
       numbers.resize(var + 1);
     numbers[var] = number;
   }
-  bool has(rows::Var var) const { return var < numbers.size() && numbers[var]; }
+  bool has(Var var) const { return var < numbers.size() && numbers[var]; }
 
   /// A free variable that has no number is as near to zero as its range allows.
-  rows::Int of(rows::Var var) const {
+  Int of(Var var) const {
     if (has(var))
       return *numbers[var];
-    if (const rows::Quotient *quotient = table->quotient(var))
+    if (const presburger::Quotient *quotient = table->quotient(var))
       return floorDiv(of(quotient->numerator), quotient->divisor);
-    const rows::Interval range = table->range(var);
-    return std::max(range.lo, std::min(range.hi, rows::Int(0)));
+    const Interval range = table->range(var);
+    return std::max(range.lo, std::min(range.hi, Int(0)));
   }
-  rows::Int of(const rows::Affine &value) const {
-    rows::Int sum = value.constant;
+  Int of(const Affine &value) const {
+    Int sum = value.constant;
     if (value.form != nullptr)
-      for (const rows::Term &term : value.form->terms)
+      for (const presburger::Term &term : value.form->terms)
         sum += term.coefficient * of(term.var);
     return sum;
   }
 
-  bool holds(const rows::Bound &bound) const {
-    return bound.form == nullptr ? bound.isTrue() : bound.interval.holds(of(rows::Affine{bound.form}));
+  bool holds(const Bound &bound) const {
+    return bound.form == nullptr ? bound.isTrue() : bound.interval.holds(of(Affine{bound.form}));
   }
-  bool holds(const rows::Piece &piece) const {
-    return std::ranges::all_of(piece.bounds(), [&](const rows::Bound &bound) { return holds(bound); });
+  bool holds(const Disjunct &disjunct) const {
+    return std::ranges::all_of(disjunct.bounds(), [&](const Bound &bound) { return holds(bound); });
   }
-  bool holds(const rows::Union &set) const {
-    return std::ranges::any_of(set, [&](const rows::Piece &piece) { return holds(piece); });
+  bool holds(const Union &set) const {
+    return std::ranges::any_of(set, [&](const Disjunct &disjunct) { return holds(disjunct); });
   }
 
   /// The points that agree with this one in the given variables.
-  rows::Piece fixing(rows::Table &owner, std::span<const rows::Var> vars) const {
-    rows::Piece piece;
-    for (const rows::Var var : vars)
-      static_cast<void>(piece.add(owner.bound(owner.variable(var), {of(var), of(var)})));
-    return piece;
+  Disjunct fixing(Table &owner, std::span<const Var> vars) const {
+    Disjunct disjunct;
+    for (const Var var : vars)
+      static_cast<void>(disjunct.add(owner.bound(owner.variable(var), {of(var), of(var)})));
+    return disjunct;
   }
 
 private:
-  const rows::Table *table;
-  std::vector<std::optional<rows::Int>> numbers;
+  const Table *table;
+  std::vector<std::optional<Int>> numbers;
 };
 
 } // namespace polydom::verification

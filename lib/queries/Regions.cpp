@@ -13,9 +13,9 @@ using domains::Scope;
 
 /// Grows a region from each loop that is exact alone. A part of an exact region is exact, since whatever is
 /// left out only turns into parameters. So the first candidate that fails ends the growth in its direction.
-class Search {
+class RegionGrower {
 public:
-  Search(const Program &program, DomainOptions options)
+  RegionGrower(const Program &program, DomainOptions options)
       : program(program), options(std::move(options)), whole(program, {}), obstacles(program.loops().size()),
         covered(obstacles.size()) {}
 
@@ -41,7 +41,7 @@ private:
     BlockId entry, join;
     bool loopOnly = false;
   };
-  using Step = std::optional<Span> (Search::*)(Span) const;
+  using Step = std::optional<Span> (RegionGrower::*)(Span) const;
 
   /// Makes the region the current one, unless there is an obstacle.
   std::optional<Obstacle> attempt(const Region &region) {
@@ -105,7 +105,7 @@ private:
   std::optional<Obstacle> boundary(Step step) const {
     if (level != none)
       return obstacles[level];
-    const bool atEnd = step == &Search::earlier ? span.entry == 0 : span.join == none && !span.loopOnly;
+    const bool atEnd = step == &RegionGrower::earlier ? span.entry == 0 : span.join == none && !span.loopOnly;
     return atEnd ? std::nullopt : std::optional(Obstacle{});
   }
 
@@ -116,8 +116,8 @@ private:
     // An earlier entry can open the way to a later exit, by taking in the other arm of a branch.
     for (BlockId entry = none; entry != span.entry;) {
       entry = span.entry;
-      after = grow(&Search::later);
-      before = grow(&Search::earlier);
+      after = grow(&RegionGrower::later);
+      before = grow(&RegionGrower::earlier);
     }
     for (const LoopId inside : current.loops)
       covered[inside] = true;
@@ -149,7 +149,7 @@ std::string_view nameOf(Obstacle::Kind kind) {
 Result<ExactRegions> findExactRegions(const Program &program, const DomainOptions &options) {
   return orError([&] {
     const Budget budget(options.context);
-    return Search(program, options).run();
+    return RegionGrower(program, options).run();
   });
 }
 

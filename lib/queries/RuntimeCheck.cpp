@@ -14,7 +14,7 @@
 namespace polydom {
 namespace {
 
-using namespace rows;
+using namespace presburger;
 using Step = RuntimeCheck::Step;
 using Comparison = RuntimeCheck::Comparison;
 
@@ -29,8 +29,8 @@ bool isExcused(const Exclusion &exclusion, const Assumptions &assumed) {
 
 std::size_t comparisonsIn(const Union &rejected) {
   std::size_t count = 0;
-  for (const Piece &piece : rejected)
-    for (const auto &[form, interval] : piece.bounds())
+  for (const Disjunct &disjunct : rejected)
+    for (const auto &[form, interval] : disjunct.bounds())
       count += interval.lo.isFinite() && interval.hi.isFinite() && !interval.isPoint() ? 2 : 1;
   return count;
 }
@@ -40,45 +40,46 @@ class Widener {
 public:
   Widener(Table &table, unsigned widest) : table(table), widest(widest) {}
 
-  /// Keeps of each piece only the bounds that matter within the largest box that it misses, or else within
+  /// Keeps of each disjunct only the bounds that matter within the largest box that it misses, or else within
   /// the ordinary one: { m > 0 and n >= 2^31 - 1 } becomes { n >= 2^31 - 1 }.
   void dropBounds(Union &set) {
-    for (Piece &piece : set) {
-      const std::optional<unsigned> size = largestBoxOutside(piece);
+    for (Disjunct &disjunct : set) {
+      const std::optional<unsigned> size = largestBoxOutside(disjunct);
       if (!size) {
-        if (Piece loose = piece; dropRedundant(table, loose, box(freeVariables(table, piece), ordinarySize)))
-          piece = std::move(loose);
+        if (Disjunct loose = disjunct;
+            dropRedundant(table, loose, box(freeVariables(table, disjunct), ordinarySize)))
+          disjunct = std::move(loose);
         continue;
       }
-      const Piece original = piece;
+      const Disjunct original = disjunct;
       for (auto bound = original.bounds().rbegin(); bound != original.bounds().rend(); ++bound) {
-        Piece loose = piece;
+        Disjunct loose = disjunct;
         loose.remove(bound->form);
         if (misses(loose, *size))
-          piece = std::move(loose);
+          disjunct = std::move(loose);
       }
     }
   }
 
-  /// Replaces all pieces that miss the ordinary box by the outside of one box.
+  /// Replaces all disjuncts that miss the ordinary box by the outside of one box.
   Union withOneBox(const Union &set) {
     Union result;
     std::vector<Var> vars;
     unsigned least = widest;
-    for (const Piece &piece : set) {
-      if (const std::optional<unsigned> size = largestBoxOutside(piece)) {
+    for (const Disjunct &disjunct : set) {
+      if (const std::optional<unsigned> size = largestBoxOutside(disjunct)) {
         least = std::min(least, *size);
-        std::ranges::copy(freeVariables(table, piece), std::back_inserter(vars));
+        std::ranges::copy(freeVariables(table, disjunct), std::back_inserter(vars));
       } else {
-        result.push_back(piece);
+        result.push_back(disjunct);
       }
     }
     sortUnique(vars);
-    const Piece inside = box(vars, least);
+    const Disjunct inside = box(vars, least);
     for (const Bound &bound : inside.bounds())
       for (const Bound &outside : {below(bound), above(bound)})
-        if (Piece piece; piece.add(outside))
-          result.push_back(std::move(piece));
+        if (Disjunct disjunct; disjunct.add(outside))
+          result.push_back(std::move(disjunct));
     return result;
   }
 
@@ -86,23 +87,23 @@ private:
   static constexpr unsigned ordinarySize = std::countr_zero(unsigned{RuntimeCheck::ordinary});
 
   /// Magnitudes up to 2^size.
-  Piece box(std::span<const Var> vars, unsigned size) {
-    Piece piece;
+  Disjunct box(std::span<const Var> vars, unsigned size) {
+    Disjunct disjunct;
     for (const Var var : vars)
-      piece.set(table.variable(var).form, {-Int::powerOfTwo(size), Int::powerOfTwo(size)});
-    return piece;
+      disjunct.set(table.variable(var).form, {-Int::powerOfTwo(size), Int::powerOfTwo(size)});
+    return disjunct;
   }
 
-  bool misses(Piece piece, unsigned size) {
-    return !piece.add(box(freeVariables(table, piece), size)) || isEmpty(table, piece);
+  bool misses(Disjunct disjunct, unsigned size) {
+    return !disjunct.add(box(freeVariables(table, disjunct), size)) || isEmpty(table, disjunct);
   }
 
-  std::optional<unsigned> largestBoxOutside(const Piece &piece) {
-    if (!misses(piece, ordinarySize))
+  std::optional<unsigned> largestBoxOutside(const Disjunct &disjunct) {
+    if (!misses(disjunct, ordinarySize))
       return std::nullopt;
     unsigned lo = ordinarySize, hi = std::max(widest, lo);
     while (lo < hi) {
-      if (const unsigned middle = (lo + hi + 1) / 2; misses(piece, middle))
+      if (const unsigned middle = (lo + hi + 1) / 2; misses(disjunct, middle))
         lo = middle;
       else
         hi = middle - 1;
@@ -225,9 +226,9 @@ public:
     const Union rejected = shortened(needed);
     check.tight = rejected == needed || isSubset(table, intersect(table, rejected, known), needed);
     check.rejected = SetWriter(table, vars, names).writeParameters(rejected);
-    for (const Piece &piece : rejected) {
+    for (const Disjunct &disjunct : rejected) {
       std::vector<Comparison> &clause = check.clauses.emplace_back();
-      for (const Bound &bound : piece.bounds())
+      for (const Bound &bound : disjunct.bounds())
         Arithmetic(table, bound.form).addOutside(bound.interval, clause);
     }
     return check;
@@ -247,10 +248,10 @@ private:
     return readSet(table, set, values, {});
   }
 
-  /// Merging takes quadratic time, and would not make a great many pieces few enough.
+  /// Merging takes quadratic time, and would not make a great many disjuncts few enough.
   void tidy(Union &set) {
     constexpr std::size_t few = 64;
-    const Piece context = known.size() == 1 ? known.front() : Piece();
+    const Disjunct context = known.size() == 1 ? known.front() : Disjunct();
     coalesce(table, set, Effort::Plain, context);
     if (set.size() <= few)
       coalesce(table, set, Effort::Full, context);
@@ -262,11 +263,11 @@ private:
     Union all;
     for (const Exclusion &exclusion : domains.excluded)
       if (!isExcused(exclusion, options.assumed))
-        for (Piece &piece : read(exclusion.set))
-          if (!isEmpty(table, intersect(table, {piece}, known)))
-            all.push_back(std::move(piece));
+        for (Disjunct &disjunct : read(exclusion.set))
+          if (!isEmpty(table, intersect(table, {disjunct}, known)))
+            all.push_back(std::move(disjunct));
     if (!all.empty() && isSubset(table, known, all))
-      return {Piece()};
+      return {Disjunct()};
     tidy(all);
     return all;
   }
@@ -293,7 +294,7 @@ private:
   std::vector<Var> vars;
   std::vector<std::string> names;
   unsigned widest = 0;
-  Union known{Piece()};
+  Union known{Disjunct()};
 };
 
 } // namespace

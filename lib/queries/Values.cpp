@@ -7,13 +7,12 @@ namespace polydom {
 
 using domains::Construction;
 using domains::Formula;
-using rows::Union;
 
 namespace {
 
-Union tidied(rows::Table &table, const domains::Cells &cells) {
-  Union set = domains::Domain{cells}.instances();
-  coalesce(table, set, rows::Effort::Full);
+Union tidied(Table &table, const domains::SharedUnion &disjuncts) {
+  Union set = domains::Domain{disjuncts}.instances();
+  coalesce(table, set, presburger::Effort::Full);
   return set;
 }
 
@@ -23,10 +22,10 @@ ValueFunction describeValue(const Program &program, BlockId block, ValueId id, c
   made.analysis.scope().requireAvailable(id, block);
   const domains::Domain &domain = made.analysis.domain(block);
   const LoopId level = made.analysis.scope().loopOf(block);
-  const auto where = [&](Formula formula) { return made.analysis.cut(domain.cells, formula, level); };
+  const auto where = [&](Formula formula) { return made.analysis.cut(domain.disjuncts, formula, level); };
 
   const domains::Symbolic &symbolic = made.analysis.evaluator().value(id);
-  const rows::Var result = space.table.addVariable();
+  const Var result = space.table.addVariable();
   const domains::Piecewise difference =
       space.arithmetic.add(made.analysis.evaluator().signedValue(id), {space.table.variable(result)}, -1);
   const domains::Cutter::Cut equal = where(space.arithmetic.within(difference, {0, 0}));
@@ -34,17 +33,17 @@ ValueFunction describeValue(const Program &program, BlockId block, ValueId id, c
     throw Abandoned{
         {"the value '" + program.value(id).name + "' is no affine function of counters and parameters",
          Error::Kind::Unsupported}};
-  const Union graph = tidied(space.table, equal.cells),
-              poison = tidied(space.table, where(symbolic.poison).cells);
+  const Union graph = tidied(space.table, equal.disjuncts),
+              poison = tidied(space.table, where(symbolic.poison).disjuncts);
 
   const domains::Cutter::Cut wrapped = where(symbolic.wraps);
   const domains::Event wraps{Reason::Wraps, block, id};
-  if (Union symbols = made.analysis.project(tidied(space.table, wrapped.cells), level, none);
+  if (Union symbols = made.analysis.project(tidied(space.table, wrapped.disjuncts), level, none);
       !symbols.empty())
     made.excluded.push_back({&wraps, wrapped.exact && domain.exact(), std::move(symbols)});
 
   Construction::Output output(made, {&graph, &poison});
-  std::vector<rows::Var> dimensions = made.analysis.counters(block);
+  std::vector<Var> dimensions = made.analysis.counters(block);
   Set poisoned = output.writer.write(poison, dimensions);
   dimensions.push_back(result);
   const Set types = domains::typeRanges(output.list.parameters, options.context);
@@ -59,7 +58,7 @@ TripCounts countTrips(const Program &program, const DomainOptions &options) {
   domains::Workspace &space = made.space;
   Construction::Output output(made);
   const Set types = domains::typeRanges(output.list.parameters, options.context);
-  const rows::Var count = space.table.addVariable();
+  const Var count = space.table.addVariable();
   TripCounts result{.parameters = output.list.parameters, .excluded = output.exclusions()};
   for (const BlockId header : made.analysis.scope().blocks()) {
     if (!made.analysis.scope().isHeader(header))
@@ -67,16 +66,17 @@ TripCounts countTrips(const Program &program, const DomainOptions &options) {
     const LoopId loop = program.loopOf(header);
     const Union started =
         subtract(space.table, made.analysis.domain(header).instances(), made.analysis.loop(loop).infinite);
-    const rows::Affine last{space.table.variable(count).form, -1}, next = space.table.variable(count);
+    const Affine last{space.table.variable(count).form, -1}, next = space.table.variable(count);
     Union graph = subtract(space.table, substitute(space.table, started, space.symbols.counter(loop), last),
                            substitute(space.table, started, space.symbols.counter(loop), next));
-    std::erase_if(graph, [&](rows::Piece &piece) { return !piece.add(space.table.bound(next, {.lo = 1})); });
-    coalesce(space.table, graph, rows::Effort::Full);
-    std::vector<rows::Var> dimensions = made.analysis.counters(header);
+    std::erase_if(graph,
+                  [&](Disjunct &disjunct) { return !disjunct.add(space.table.bound(next, {.lo = 1})); });
+    coalesce(space.table, graph, presburger::Effort::Full);
+    std::vector<Var> dimensions = made.analysis.counters(header);
     dimensions.back() = count;
     result.loops.push_back(
         {header, orAbandon(PiecewiseAffine::ofGraph(output.writer.write(graph, dimensions), types)),
-         made.analysis.domain(header).doubt <= program.position(header)});
+         made.analysis.domain(header).approximation <= program.position(header)});
   }
   return result;
 }

@@ -8,8 +8,6 @@
 namespace polydom {
 namespace {
 
-using rows::Union;
-
 constexpr int usualParameterValue = 8;
 
 template <class Make> Result<std::string> svgOrError(const Make &make) {

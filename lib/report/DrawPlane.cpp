@@ -9,7 +9,7 @@
 
 namespace polydom {
 
-using namespace rows;
+using namespace presburger;
 
 std::string listOf(const std::vector<std::pair<std::string, Integer>> &values) {
   std::string text;
@@ -55,8 +55,8 @@ std::vector<std::string> Plane::parametersIn(std::initializer_list<const Union *
   std::vector<std::string> names;
   for (const Union *set : sets) {
     std::vector<Var> used;
-    for (const Piece &piece : *set)
-      std::ranges::copy(freeVariables(table, piece), std::back_inserter(used));
+    for (const Disjunct &disjunct : *set)
+      std::ranges::copy(freeVariables(table, disjunct), std::back_inserter(used));
     for (const Variable &variable : variables)
       if (!variable.isCounter && std::ranges::count(used, variable.var) > 0 &&
           std::ranges::count(names, variable.name) == 0)
@@ -113,16 +113,17 @@ Union Plane::flatten(Union set, Union without) {
   return eliminate(table, subtract(table, std::move(set), without), open);
 }
 
-bool Plane::meets(const Union &set, const Piece &part) {
-  return std::ranges::any_of(set, [&](Piece piece) { return piece.add(part) && !isEmpty(table, piece); });
+bool Plane::meets(const Union &set, const Disjunct &part) {
+  return std::ranges::any_of(
+      set, [&](Disjunct disjunct) { return disjunct.add(part) && !isEmpty(table, disjunct); });
 }
 
 /// The values must meet the axis's range.
-Piece Plane::slab(std::size_t axis, const Interval &values) {
-  Piece piece;
+Disjunct Plane::slab(std::size_t axis, const Interval &values) {
+  Disjunct disjunct;
   if (axis < axes.size())
-    piece.set(table.variable(axes[axis].var).form, values);
-  return piece;
+    disjunct.set(table.variable(axes[axis].var).form, values);
+  return disjunct;
 }
 
 Chart::Axis Plane::window(std::size_t axis, Int centre, const Union &shown) {
@@ -172,7 +173,7 @@ Chart Plane::chart(const Union &focus, const Union &shown, const std::function<M
   for (unsigned row = 0; row < result.y.count; ++row)
     for (unsigned column = 0; column < result.x.count; ++column) {
       const Int x = left + column, y = Int(result.y.first) + row;
-      Piece point = slab(0, {x, x});
+      Disjunct point = slab(0, {x, x});
       result.marks.push_back(point.add(slab(1, {y, y}))
                                  ? markAt([&](const Union &set) { return meets(set, point); })
                                  : Mark::Nothing);

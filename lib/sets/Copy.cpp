@@ -32,13 +32,13 @@ void writeQuotient(Assembler::Matrix &matrix, unsigned row, std::span<const Entr
   matrix.set(row + 1, entries[0].column, divisor);
 }
 
-Assembler::Part copy(const Disjunct &disjunct, int dimensions, Assembler &assembler) {
-  using Kind = Disjunct::Kind;
-  const auto count = [&](Kind kind) { return std::ranges::count(disjunct.rows, kind, &Disjunct::Row::kind); };
+Assembler::Part copy(const Matrix &disjunct, int dimensions, Assembler &assembler) {
+  using Kind = Matrix::Kind;
+  const auto count = [&](Kind kind) { return std::ranges::count(disjunct.rows, kind, &Matrix::Row::kind); };
   assembler.begin(dimensions, disjunct.locals, count(Kind::Equality),
                   count(Kind::Inequality) + (2 * count(Kind::Quotient)));
   unsigned equalities = 0, inequalities = 0;
-  for (const Disjunct::Row &row : disjunct.rows) {
+  for (const Matrix::Row &row : disjunct.rows) {
     if (row.kind == Kind::Equality) {
       write(assembler.equalities, equalities++, disjunct.entriesOf(row));
     } else if (row.kind == Kind::Inequality) {

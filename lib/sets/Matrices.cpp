@@ -25,7 +25,7 @@ namespace {
 
 class Copier {
 public:
-  Copier(isl_ctx *ctx, isl_basic_set *source, Disjunct &target, Integer &number, std::uint32_t parameters,
+  Copier(isl_ctx *ctx, isl_basic_set *source, Matrix &target, Integer &number, std::uint32_t parameters,
          std::uint32_t dimensions)
       : ctx(ctx), source(source), target(target), number(number), parameters(parameters),
         firstLocal(1 + parameters + dimensions) {}
@@ -48,7 +48,7 @@ public:
                     isl_aff_get_coefficient_val(fraction.get(), type == isl_dim_set ? isl_dim_in : type,
                                                 static_cast<int>(position)));
       }
-      endRow(Disjunct::Kind::Quotient);
+      endRow(Matrix::Kind::Quotient);
     }
     if (target.locals > 1)
       orderQuotients();
@@ -57,9 +57,9 @@ public:
   void copyConstraints() {
     int rows = isl_basic_set_n_constraint(source);
     if (rows > 0)
-      rows -= copyMatrix(isl_basic_set_inequalities_matrix, Disjunct::Kind::Inequality);
+      rows -= copyMatrix(isl_basic_set_inequalities_matrix, Matrix::Kind::Inequality);
     if (rows > 0)
-      copyMatrix(isl_basic_set_equalities_matrix, Disjunct::Kind::Equality);
+      copyMatrix(isl_basic_set_equalities_matrix, Matrix::Kind::Equality);
   }
 
 private:
@@ -70,7 +70,7 @@ private:
                                : std::pair(isl_dim_div, column - firstLocal);
   }
 
-  int copyMatrix(decltype(isl_basic_set_equalities_matrix) *extract, Disjunct::Kind kind) {
+  int copyMatrix(decltype(isl_basic_set_equalities_matrix) *extract, Matrix::Kind kind) {
     const Owned<isl_mat> matrix(extract(source, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div));
     if (!matrix)
       abandonOnIslError(ctx);
@@ -108,7 +108,7 @@ private:
     target.entries.push_back(entry);
   }
 
-  void endRow(Disjunct::Kind kind) {
+  void endRow(Matrix::Kind kind) {
     target.rows.push_back({kind, written, static_cast<std::uint32_t>(target.entries.size())});
     written = target.rows.back().end;
   }
@@ -116,7 +116,7 @@ private:
   /// isl usually keeps them in order already, but does not promise it.
   void orderQuotients() {
     std::vector<bool> defined(target.locals);
-    const auto isReady = [&](const Disjunct::Row &row) {
+    const auto isReady = [&](const Matrix::Row &row) {
       return std::ranges::all_of(target.entriesOf(row).subspan(1), [&](const Entry &entry) {
         return entry.column < firstLocal || defined[entry.column - firstLocal];
       });
@@ -132,7 +132,7 @@ private:
 
   isl_ctx *ctx;
   isl_basic_set *source;
-  Disjunct &target;
+  Matrix &target;
   Integer &number;
   std::uint32_t parameters, firstLocal, written = 0;
 };
@@ -198,7 +198,7 @@ bool DisjunctReader::usesParameters() const {
 
 isl_basic_set *DisjunctReader::raw(std::size_t index) const { return disjuncts[index].set.get(); }
 
-const Disjunct &DisjunctReader::read(std::size_t index) {
+const Matrix &DisjunctReader::read(std::size_t index) {
   assert(index < size());
   isl_basic_set *source = disjuncts[index].set.get();
   constexpr std::size_t usualRows = 12, usualEntries = 32;

@@ -20,7 +20,7 @@ struct Entry {
 };
 
 /// One disjunct. Its locals are quotients of the other variables, or else existential.
-struct Disjunct {
+struct Matrix {
   enum class Kind : std::uint8_t {
     Quotient, ///< Defines the local of the first entry: the sum of the others, over its value, rounded down.
     Equality, ///< The sum is 0.
@@ -57,7 +57,7 @@ public:
   /// Whether any constraint has a parameter.
   bool usesParameters() const;
   /// Valid until the next call.
-  const Disjunct &read(std::size_t index);
+  const Matrix &read(std::size_t index);
 
 private:
   friend class Assembler;
@@ -69,7 +69,7 @@ private:
   std::vector<Source> disjuncts;
   std::uint32_t parameters = 0, dimensions = 0;
   Integer number; ///< The cell in hand.
-  Disjunct current;
+  Matrix current;
 };
 
 } // namespace polydom

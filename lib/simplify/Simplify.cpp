@@ -9,9 +9,9 @@
 namespace polydom {
 namespace {
 
-using namespace rows;
+using namespace presburger;
 
-std::size_t constraintCount(const Piece &piece) {
+std::size_t constraintCount(const Disjunct &piece) {
   std::size_t count = 0;
   for (const auto &[form, interval] : piece.bounds())
     count += interval.isPoint() || !interval.lo.isFinite() || !interval.hi.isFinite() ? 1 : 2;
@@ -42,16 +42,16 @@ public:
     rows.reserve(disjuncts.size());
     originals.reserve(disjuncts.size());
     for (std::size_t index = 0; index < disjuncts.size(); ++index) {
-      const Disjunct &disjunct = disjuncts.read(index);
-      Piece piece;
+      const Matrix &disjunct = disjuncts.read(index);
+      Disjunct piece;
       if (!reader.read(disjunct, piece))
         continue;
       if (disjunct.locals == 0 && disjunct.rows.size() == constraintCount(piece))
         originals.push_back({piece, index});
       rows.push_back(std::move(piece));
     }
-    const Piece everything;
-    minimize(table, rows, known ? std::span<const Piece>(*known) : std::span(&everything, 1));
+    const Disjunct everything;
+    minimize(table, rows, known ? std::span<const Disjunct>(*known) : std::span(&everything, 1));
 
     const std::size_t unchanged = takeUnchanged(rows);
     if (rows.empty() && unchanged == set.disjuncts() && unchanged == disjuncts.size())
@@ -66,7 +66,7 @@ public:
 
 private:
   struct Original {
-    Piece piece;
+    Disjunct piece;
     std::size_t index;
     bool kept = false;
   };
@@ -85,16 +85,16 @@ private:
     if (context.dimensions() != 0 || context.disjuncts() != 1)
       return false;
     DisjunctReader reader(context);
-    const Disjunct &disjunct = reader.read(0);
+    const Matrix &disjunct = reader.read(0);
     ranges.resize(parameterCount + 1); // The last is for those that the set lacks.
-    return disjunct.locals == 0 && std::ranges::all_of(disjunct.rows, [&](const Disjunct::Row &row) {
+    return disjunct.locals == 0 && std::ranges::all_of(disjunct.rows, [&](const Matrix::Row &row) {
              const std::span<const Entry> entries = disjunct.entriesOf(row);
              const bool shifted = !entries.empty() && entries[0].column == 0;
              if (entries.size() != (shifted ? 2 : 1))
                return false;
              const std::size_t place = places[entries.back().column - 1];
              const Int least = shifted ? -valueOf(entries[0]) : 0;
-             const Interval allowed{least, row.kind == Disjunct::Kind::Equality ? least : Int::infinity()};
+             const Interval allowed{least, row.kind == Matrix::Kind::Equality ? least : Int::infinity()};
              if (place < parameterCount)
                ranges[place] = meet(ranges[place], allowed / valueOf(entries.back()));
              return !ranges[place].empty();
@@ -113,7 +113,7 @@ private:
   /// Removes the pieces that are originals, and returns their number. Most stand in their old order.
   std::size_t takeUnchanged(Union &rows) {
     std::size_t next = 0;
-    return std::erase_if(rows, [&](const Piece &piece) {
+    return std::erase_if(rows, [&](const Disjunct &piece) {
       for (std::size_t tried = 0; tried < originals.size(); ++tried) {
         budget.spend(1);
         Original &original = originals[next++ % originals.size()];

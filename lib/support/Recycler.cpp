@@ -1,6 +1,6 @@
 #include "support/Recycler.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// Empties the shelves when their thread ends, and makes them look full to whatever is freed later.
 struct Blocks::Closer {
@@ -18,4 +18,4 @@ void *Blocks::fresh(std::size_t size) {
   return ::operator new((size + 1) * grain);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 class Blocks {
 public:
@@ -67,4 +67,4 @@ template <class T> struct Recycler {
 
 template <class T> using ShortVector = std::vector<T, Recycler<T>>;
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -50,13 +50,13 @@ Matcher<AnySet> domainMatcher(const AnyProgram &any, const std::string &name, co
 /// The smallest point of the set, as "[2] for n = 3"; nothing if it is empty.
 std::optional<std::string> sampleOf(const Set &set) {
   Budget budget(set.context());
-  rows::Table table(budget);
+  Table table(budget);
   const std::vector<std::string> names = set.parameters();
-  std::vector<rows::Var> vars;
-  std::vector<rows::Affine> terms;
+  std::vector<Var> vars;
+  std::vector<Affine> terms;
   while (vars.size() < names.size() + set.dimensions())
     terms.push_back(table.variable(vars.emplace_back(table.addVariable())));
-  const std::span<const rows::Affine> all = terms;
+  const std::span<const Affine> all = terms;
   const auto point =
       smallestPoint(table, readSet(table, set, all.first(names.size()), all.subspan(names.size())), vars);
   if (!point)

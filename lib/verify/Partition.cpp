@@ -12,7 +12,7 @@
 namespace polydom {
 namespace {
 
-using namespace rows;
+using namespace presburger;
 using Kind = TilingFault::Kind;
 
 /// The sets of one check, as rows over shared variables.
@@ -50,7 +50,7 @@ public:
       fault.parameters[name] = (value++)->toInteger();
     for (; value != values->end(); ++value)
       fault.point.push_back(value->toInteger());
-    at = {Piece()};
+    at = {Disjunct()};
     for (std::size_t k = 0; k < vars.size(); ++k)
       at[0].set(table.variable(vars[k]).form, {(*values)[k], (*values)[k]});
     if (!indices.empty()) {

@@ -9,7 +9,6 @@ namespace polydom {
 
 using domains::Analysis;
 using domains::Event;
-using rows::Union;
 
 namespace {
 
@@ -33,9 +32,9 @@ Doubtful findDoubtful(Analysis &analysis, const Comparison &question) {
       values.machine().compare(question.predicate, a, b, space.program.value(question.a).bits);
   const domains::Domain &domain = analysis.domain(question.block);
   const LoopId level = analysis.scope().loopOf(question.block);
-  const domains::Cutter::Cut cut =
-      analysis.cut(domain.cells, !space.logic.either(holds, space.logic.either(a.poison, b.poison)), level);
-  Doubtful found{toUnion(cut.cells), cut.exact && domain.exact()};
+  const domains::Cutter::Cut cut = analysis.cut(
+      domain.disjuncts, !space.logic.either(holds, space.logic.either(a.poison, b.poison)), level);
+  Doubtful found{toUnion(cut.disjuncts), cut.exact && domain.exact()};
 
   // An endless execution is not excused by what seems to follow its loop, but that does not run either.
   Union endless;
@@ -45,7 +44,7 @@ Doubtful findDoubtful(Analysis &analysis, const Comparison &question) {
       std::ranges::move(analysis.project(analysis.unending(loop), analysis.scope().parentOf(loop), none),
                         std::back_inserter(endless));
     }
-  Union kept = rows::intersect(space.table, found.instances, endless);
+  Union kept = presburger::intersect(space.table, found.instances, endless);
   for (const Event &event : analysis.events()) {
     found.exact &= event.exact() && !event.afterCall;
     if (event.exact())
@@ -53,9 +52,9 @@ Doubtful findDoubtful(Analysis &analysis, const Comparison &question) {
     if (event.exact() && event.reason == Reason::Undefined && !found.instances.empty())
       found.instances = event.afterCall
                             ? analysis.withoutLater(question.block, level, found.instances, event)
-                            : rows::subtract(space.table, found.instances, analysis.symbolsOf(event));
+                            : presburger::subtract(space.table, found.instances, analysis.symbolsOf(event));
   }
-  found.instances = rows::subtract(space.table, std::move(found.instances), endless);
+  found.instances = presburger::subtract(space.table, std::move(found.instances), endless);
   found.instances.insert(found.instances.end(), kept.begin(), kept.end());
   return found;
 }
@@ -103,14 +102,14 @@ PredicateAnswer answer(const Program &program, const DomainOptions &options, con
 
   const std::array sets{&doubtful.instances};
   const domains::ParameterList list = listParameters(analysis, sets);
-  const verification::Suspect suspect{Witness::Kind::Missing, question.block, doubtful.instances,
-                                      analysis.counters(question.block),
-                                      doubtful.exact ? "" : "it is not affine"};
+  const verification::Obligation obligation{Witness::Kind::Missing, question.block, doubtful.instances,
+                                            analysis.counters(question.block),
+                                            doubtful.exact ? "" : "it is not affine"};
   const verification::Question executions{
       analysis.scope(), space.budget.context(), {}, {question.a, question.b}};
   verification::Guide nothing;
-  verification::Search points(space, analysis.scope(), list.parameters, {&suspect, 1}, nothing);
-  PredicateMonitor monitor(question, suspect.iteration.size(), options.known.has_value());
+  verification::PointSearch points(space, analysis.scope(), list.parameters, {&obligation, 1}, nothing);
+  PredicateMonitor monitor(question, obligation.iteration.size(), options.known.has_value());
   verification::Finding finding = verification::WitnessSearch(executions).find(points, monitor);
   if (finding.witness)
     return {.verdict = Verdict::Refuted, .witness = std::move(finding.witness)};

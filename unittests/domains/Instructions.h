@@ -77,8 +77,12 @@ public:
   /// An operation with one operand ignores `b`.
   ValueId apply(const Instruction &how, ValueId a, ValueId b) {
     graph.blocks[0].instructions.push_back(static_cast<ValueId>(graph.values.size()));
-    return add({how.op, how.predicate, how.flags, how.bits, 0,
-                isUnary(how.op) ? std::vector{a} : std::vector{a, b}});
+    return add({.op = how.op,
+                .predicate = how.predicate,
+                .flags = how.flags,
+                .bits = how.bits,
+                .block = 0,
+                .operands = isUnary(how.op) ? std::vector{a} : std::vector{a, b}});
   }
   Program finish() { return orAbandon(Program::create(std::move(graph))); }
 
@@ -91,8 +95,8 @@ private:
 };
 
 /// Nothing where the value is unknown.
-inline std::optional<rows::Int> valueAt(verification::Facts &facts, const domains::Piecewise &value,
-                                        const verification::Valuation &point) {
+inline std::optional<Int> valueAt(verification::Lemmas &lemmas, const domains::Piecewise &value,
+                                  const verification::Valuation &point) {
   using Kind = domains::Tree::Kind;
   if (value.tree == nullptr)
     return point.of(value.leaf);
@@ -100,12 +104,12 @@ inline std::optional<rows::Int> valueAt(verification::Facts &facts, const domain
   if (tree.kind == Kind::Unknown)
     return std::nullopt;
   if (tree.kind == Kind::Choice) {
-    const bool first = facts.mayHold(tree.condition, point);
-    if (first && tree.hasUnknown && facts.mayHold(!tree.condition, point))
+    const bool first = lemmas.mayHold(tree.condition, point);
+    if (first && tree.hasUnknown && lemmas.mayHold(!tree.condition, point))
       return std::nullopt;
-    return valueAt(facts, first ? tree.a : tree.b, point);
+    return valueAt(lemmas, first ? tree.a : tree.b, point);
   }
-  const std::optional<rows::Int> a = valueAt(facts, tree.a, point), b = valueAt(facts, tree.b, point);
+  const std::optional<Int> a = valueAt(lemmas, tree.a, point), b = valueAt(lemmas, tree.b, point);
   if (!a || !b)
     return std::nullopt;
   return tree.kind == Kind::Min ? std::min(*a, *b) : std::max(*a, *b);

@@ -10,15 +10,13 @@
 namespace polydom::domains {
 namespace {
 
-using rows::Int;
-using rows::Interval;
 using verification::Valuation;
 
 /// An operand as the operation sees it, and the number that it really is for each value of one variable.
 struct Operand {
   std::string name;
   Symbolic seen;
-  rows::Var var;
+  Var var;
   Interval values; ///< Of the variable.
   Piecewise real;
 };
@@ -27,7 +25,7 @@ struct Operand {
 /// unknowns.
 std::vector<Operand> operandsOf(Workspace &space, unsigned bits, int constantStep) {
   const Interval type = typeRange(bits);
-  const rows::Var var = space.table.addVariable(type);
+  const Var var = space.table.addVariable(type);
   const Piecewise x{space.table.variable(var)};
   const Formula negative = space.arithmetic.within(x, {.hi = -1});
   std::vector<Operand> all;
@@ -47,7 +45,7 @@ std::vector<Operand> operandsOf(Workspace &space, unsigned bits, int constantSte
   add("min(x, 2)", {space.arithmetic.min(x, Piecewise::constant(2)), {type.lo, 2}});
   for (const auto &[values, factor] :
        {std::pair{Interval{1, 3}, 1}, {{-7, -4}, 1}, {{-2, 1}, 4}, {{6, 10}, 1}}) {
-    const rows::Var narrow = space.table.addVariable(values);
+    const Var narrow = space.table.addVariable(values);
     const Piecewise value{space.table.scale(space.table.variable(narrow), factor)};
     all.push_back({"narrow", {value, values * factor}, narrow, values, value});
   }
@@ -55,11 +53,11 @@ std::vector<Operand> operandsOf(Workspace &space, unsigned bits, int constantSte
 }
 
 /// What is wrong with the result at the point, or null.
-const char *faultAt(verification::Facts &facts, const tests::Instruction &how, const Operand &a,
+const char *faultAt(verification::Lemmas &lemmas, const tests::Instruction &how, const Operand &a,
                     const Operand &b, const Symbolic &made, const Valuation &point) {
-  const auto mayHold = [&](Formula formula) { return !formula.isFalse() && facts.mayHold(formula, point); };
-  const auto expected = tests::run(how, tests::valueAt(facts, a.real, point)->toInt64(),
-                                   tests::valueAt(facts, b.real, point)->toInt64());
+  const auto mayHold = [&](Formula formula) { return !formula.isFalse() && lemmas.mayHold(formula, point); };
+  const auto expected = tests::run(how, tests::valueAt(lemmas, a.real, point)->toInt64(),
+                                   tests::valueAt(lemmas, b.real, point)->toInt64());
   if (mayHold(made.wraps))
     return nullptr;
   const bool inherited = mayHold(a.seen.poison) || mayHold(b.seen.poison);
@@ -70,7 +68,7 @@ const char *faultAt(verification::Facts &facts, const tests::Instruction &how, c
   if (!made.poison.isFalse() && !mayHold(!made.poison))
     return "it invents poison";
   const Int number = static_cast<std::int64_t>(expected.number), modulus = Int::powerOfTwo(how.bits);
-  const std::optional<Int> value = tests::valueAt(facts, made.value, point);
+  const std::optional<Int> value = tests::valueAt(lemmas, made.value, point);
   if (value && mod(*value - number, modulus) != 0)
     return "the value is wrong";
   const bool inRange =
@@ -83,8 +81,8 @@ void check(const tests::Instruction &how, bool exact) {
   const ValueId argument = line.argument(how.operandBits), id = line.apply(how, argument, argument);
   const Program program = line.finish();
   Workspace space(program, Context::ofThisThread());
-  Machine machine(space);
-  verification::Facts facts(space);
+  MachineIntegers machine(space);
+  verification::Lemmas lemmas(space);
   const bool unary = tests::isUnary(how.op);
   const std::vector<Operand> lefts =
       operandsOf(space, how.operandBits, unary || how.operandBits == 1 ? 1 : 3);
@@ -101,10 +99,10 @@ void check(const tests::Instruction &how, bool exact) {
         for (Int y = b.values.lo; y <= b.values.hi; y += 1) {
           point.set(a.var, x);
           point.set(b.var, y);
-          if (const char *fault = faultAt(facts, how, a, b, made, point))
+          if (const char *fault = faultAt(lemmas, how, a, b, made, point))
             FAIL() << tests::nameOf(how) << ", on " << a.name << " = "
-                   << tests::valueAt(facts, a.real, point)->toInt64() << " and " << b.name << " = "
-                   << tests::valueAt(facts, b.real, point)->toInt64() << ": " << fault;
+                   << tests::valueAt(lemmas, a.real, point)->toInt64() << " and " << b.name << " = "
+                   << tests::valueAt(lemmas, b.real, point)->toInt64() << ": " << fault;
         }
     }
 }
@@ -129,14 +127,14 @@ TEST(ApplyOperation, SelectsAndFreezes) {
              freeze = b.place(entry, b.apply(Op::Freeze, {n}));
   const Program program = b.finish();
   Workspace space(program, Context::ofThisThread());
-  Machine machine(space);
-  verification::Facts facts(space);
+  MachineIntegers machine(space);
+  verification::Lemmas lemmas(space);
   const Operand condition = operandsOf(space, 1, 1).front();
   const Symbolic other = symbolicConstant(5);
   Valuation point(space.table);
   const auto expectSame = [&](const Symbolic &made, const Symbolic &source) {
-    const std::optional<Int> value = tests::valueAt(facts, source.value, point);
-    EXPECT_TRUE(tests::valueAt(facts, made.value, point) == value && made.range.contains(source.range));
+    const std::optional<Int> value = tests::valueAt(lemmas, source.value, point);
+    EXPECT_TRUE(tests::valueAt(lemmas, made.value, point) == value && made.range.contains(source.range));
   };
   for (const Operand &a : operandsOf(space, 4, 1)) {
     SCOPED_TRACE(a.name);
@@ -146,11 +144,11 @@ TEST(ApplyOperation, SelectsAndFreezes) {
     EXPECT_TRUE(frozen.poison.isFalse());
     for (Int x = a.values.lo; x <= a.values.hi; x += 1) {
       point.set(a.var, x);
-      const bool poison = facts.mayHold(a.seen.poison, point);
+      const bool poison = lemmas.mayHold(a.seen.poison, point);
       expectSame(frozen, poison ? Symbolic{.range = typeRange(4)} : a.seen);
       for (const bool picked : {false, true}) {
         point.set(condition.var, picked ? -1 : 0);
-        EXPECT_EQ(facts.mayHold(chosen.poison, point), picked && poison);
+        EXPECT_EQ(lemmas.mayHold(chosen.poison, point), picked && poison);
         expectSame(chosen, picked ? a.seen : other);
       }
     }

@@ -9,7 +9,7 @@
 
 #include <gmock/gmock.h>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 using testing::AllOf;
@@ -27,8 +27,8 @@ struct Plane {
   Union set(const std::string &text) {
     return readSet(table, *Set::parse("{ [x, y] : " + text + " }", budget.context()), {}, std::array{x, y});
   }
-  Piece piece(const std::string &text) { return set(text).at(0); }
-  Bound bound(const std::string &text) { return piece(text).bounds().front(); }
+  Disjunct disjunct(const std::string &text) { return set(text).at(0); }
+  Bound bound(const std::string &text) { return disjunct(text).bounds().front(); }
 
   Budget budget;
   Table table{budget};
@@ -43,7 +43,7 @@ public:
 };
 
 TEST_F(Audits, NameTheQuestionAndBothAnswers) {
-  EXPECT_THAT([&] { audit.isEmpty(piece("x = 7"), true); },
+  EXPECT_THAT([&] { audit.isEmpty(disjunct("x = 7"), true); },
               ThrowsMessage<std::logic_error>(
                   AllOf(HasSubstr("audit of isEmpty"), HasSubstr("by isl's it does not"), HasSubstr("7"))));
 }
@@ -60,13 +60,14 @@ TEST_F(Audits, RejectWrongRows) {
 }
 
 TEST_F(Audits, RejectWrongDecisions) {
-  const Piece thin = piece("3x >= y + 1 and 3x <= y + 2 and y mod 3 = 0"), wide = piece("0 <= x <= y");
+  const Disjunct thin = disjunct("3x >= y + 1 and 3x <= y + 2 and y mod 3 = 0"),
+                 wide = disjunct("0 <= x <= y");
   EXPECT_NO_THROW(audit.feasible(thin, true));
   EXPECT_THROW(audit.feasible(wide, false), std::logic_error);
   EXPECT_THROW(audit.inhabited(thin, true), std::logic_error);
   EXPECT_THROW(audit.isEmpty(thin, false), std::logic_error);
   EXPECT_THROW(audit.admits(wide, bound("x >= 127"), false), std::logic_error);
-  EXPECT_THROW(audit.meets(wide, piece("x >= 127"), false), std::logic_error);
+  EXPECT_THROW(audit.meets(wide, disjunct("x >= 127"), false), std::logic_error);
   EXPECT_THROW(audit.implies(wide.bounds(), bound("x <= 126"), true), std::logic_error);
   EXPECT_THROW(audit.range(wide, x.form, {0, 126}), std::logic_error);
   EXPECT_THROW(audit.isSubset({wide}, set("x < y or x mod 2 = 0"), true), std::logic_error);
@@ -127,16 +128,16 @@ TEST(Audit, ChangesNeitherResultsNorWork) {
 /// out of a union, and must not leave that mark behind.
 TEST(SetWriter, NeverMarksOverlappingPiecesAsDisjoint) {
   Plane plane(false);
-  const Piece empty = plane.piece("x >= 1 and y >= 1 and x + y <= 5");
+  const Disjunct empty = plane.disjunct("x >= 1 and y >= 1 and x + y <= 5");
   for (unsigned size = 1; size <= 7; ++size)
     for (unsigned kept = 1; kept < 1U << size; ++kept) {
       Union set;
       std::size_t points = 0;
       for (unsigned k = 0; k < size; ++k) {
         const bool keeps = (kept >> k & 1U) != 0;
-        Piece &piece = set.emplace_back(keeps ? Piece() : empty);
-        ASSERT_TRUE(piece.add(plane.table.bound(plane.x, keeps ? Interval{0, k} : Interval{4, 4})) &&
-                    piece.add(plane.table.bound(plane.y, {4, 4})));
+        Disjunct &disjunct = set.emplace_back(keeps ? Disjunct() : empty);
+        ASSERT_TRUE(disjunct.add(plane.table.bound(plane.x, keeps ? Interval{0, k} : Interval{4, 4})) &&
+                    disjunct.add(plane.table.bound(plane.y, {4, 4})));
         points = keeps ? k + 1 : points;
       }
       ASSERT_EQ(SetWriter(plane.table, {}, {}).write(set, plane.vars).points()->size(), points);
@@ -144,4 +145,4 @@ TEST(SetWriter, NeverMarksOverlappingPiecesAsDisjoint) {
 }
 
 } // namespace
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 TEST(Int, AgreesWithGmpAroundEachChangeOfRepresentation) {
@@ -52,9 +52,9 @@ TEST(Table, DividesAndSubstitutesPointByPoint) {
 
 TEST(Solver, ErrsOnlyOnItsOwnSide) {
   forEachWorld([](World &world) {
-    const Piece piece = world.piece();
-    const PointSet inside = world.points(piece);
-    Solver solver(world.table, piece);
+    const Disjunct disjunct = world.disjunct();
+    const PointSet inside = world.points(disjunct);
+    Solver solver(world.table, disjunct);
     for (int question = 0; question < 6; ++question) {
       const Bound bound = world.bound();
       const PointSet satisfying = world.points(bound);
@@ -64,8 +64,8 @@ TEST(Solver, ErrsOnlyOnItsOwnSide) {
         EXPECT_TRUE((inside & ~world.points(Bound{bound.form, solver.range(bound.form)})).none());
       }
     }
-    EXPECT_TRUE(inside.any() ? Solver(world.table, piece).feasible()
-                             : !Solver(world.table, piece).inhabited());
+    EXPECT_TRUE(inside.any() ? Solver(world.table, disjunct).feasible()
+                             : !Solver(world.table, disjunct).inhabited());
   });
 }
 
@@ -73,7 +73,7 @@ TEST(Solver, SeesThatAnOddNumberIsNotEven) {
   Budget budget(Context::ofThisThread());
   Table table(budget);
   const Affine i = table.variable(table.addVariable()), n = table.variable(table.addVariable());
-  Piece odd;
+  Disjunct odd;
   ASSERT_TRUE(odd.add(table.bound(table.add(i, table.floorDiv(i, 2), -2), {1, 1})));
   Solver solver(table, odd);
   EXPECT_FALSE(solver.admits(table.bound(table.add(i, n, -2), {0, 0})));
@@ -90,11 +90,11 @@ TEST(Algebra, IntersectsAndSubtractsPointByPoint) {
 
 TEST(Reduce, KeepsThePointsWithinTheContext) {
   forEachWorld([](World &world) {
-    Piece piece = world.piece();
-    const Piece context = world.pick(0, 1) == 0 ? world.piece() : Piece();
-    const PointSet expected = world.points(piece) & world.points(context);
-    const bool alive = reduce(world.table, piece, context);
-    EXPECT_EQ(alive ? world.points(piece) & world.points(context) : PointSet(), expected);
+    Disjunct disjunct = world.disjunct();
+    const Disjunct context = world.pick(0, 1) == 0 ? world.disjunct() : Disjunct();
+    const PointSet expected = world.points(disjunct) & world.points(context);
+    const bool alive = reduce(world.table, disjunct, context);
+    EXPECT_EQ(alive ? world.points(disjunct) & world.points(context) : PointSet(), expected);
   });
 }
 
@@ -102,8 +102,8 @@ TEST(Coalesce, KeepsThePointsOfAFragmentedSet) {
   forEachWorld([](World &world) {
     const Union a = world.set(3), b = world.set(2);
     Union parts = subtract(world.table, a, b);
-    for (Piece &piece : intersect(world.table, a, world.pick(0, 1) == 0 ? b : world.set(2)))
-      parts.push_back(std::move(piece));
+    for (Disjunct &disjunct : intersect(world.table, a, world.pick(0, 1) == 0 ? b : world.set(2)))
+      parts.push_back(std::move(disjunct));
     const PointSet expected = world.points(parts);
     for (const Effort effort : {Effort::Plain, Effort::Full}) {
       Union result = parts;
@@ -115,4 +115,4 @@ TEST(Coalesce, KeepsThePointsOfAFragmentedSet) {
 }
 
 } // namespace
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 constexpr std::array<Var, 3> allVariables{0, 1, 2};
@@ -35,8 +35,8 @@ TEST(Eliminate, KeepsThePointsThatHaveAWitness) {
     }
     const Union result = eliminate(world.table, set, vars);
     ASSERT_EQ(world.points(result), expected);
-    for (const Piece &piece : result)
-      for (const Var var : freeVariables(world.table, piece))
+    for (const Disjunct &disjunct : result)
+      for (const Var var : freeVariables(world.table, disjunct))
         ASSERT_TRUE(var < dimensions && std::ranges::count(vars, var) == 0);
   });
 }
@@ -80,7 +80,7 @@ TEST(Convert, WritesAndReadsTheSamePoints) {
       std::size_t count = 0;
       for (int point = row; point < pointCount; point += side)
         count += points[point] ? 1 : 0;
-      // isl would count a point twice if it took overlapping pieces for disjoint.
+      // isl would count a point twice if it took overlapping disjuncts for disjoint.
       ASSERT_EQ(written.points({{"n", coordinates(world, row)[0].toInteger()}})->size(), count) << written;
       for (const Set &source : {written, *Set::parse(written.str())})
         ASSERT_EQ(world.points(
@@ -99,9 +99,9 @@ TEST(Convert, RefusesQuotientsThatWouldHangIsl) {
   Affine value = table.variable(var);
   for (int modulus = 1001; modulus < 1081; modulus += 2)
     value = table.add(table.scale(value, 3), table.floorDiv(table.scale(value, 3), modulus), -modulus);
-  Piece piece;
-  ASSERT_TRUE(piece.add(table.bound(value, {.hi = 500})));
-  EXPECT_THROW(SetWriter(table, {}, {}).write({piece}, {&var, 1}), Abandoned);
+  Disjunct disjunct;
+  ASSERT_TRUE(disjunct.add(table.bound(value, {.hi = 500})));
+  EXPECT_THROW(SetWriter(table, {}, {}).write({disjunct}, {&var, 1}), Abandoned);
 }
 
 /// [a, n] -> { [k, j] : text } as rows, with parameters of 64 bits and counters from 0.
@@ -195,4 +195,4 @@ TEST(Decide, FindsTheSmallestPointAmongHugeValues) {
 }
 
 } // namespace
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 /// Random rows over four variables that stand `spacing` apart, with ranges of every kind.
@@ -52,17 +52,17 @@ public:
     return table.bound(affine(), shapes[pick(0, 9) % 4 % pick(2, 4)]);
   }
 
-  Piece piece() {
-    Piece result;
+  Disjunct disjunct() {
+    Disjunct result;
     for (int count = pick(1, 4); count > 0; --count)
-      if (Piece next = result; next.add(bound()))
+      if (Disjunct next = result; next.add(bound()))
         result = std::move(next);
     return result;
   }
 
   Union set(int most) {
     Union result(pick(1, most));
-    std::ranges::generate(result, [&] { return piece(); });
+    std::ranges::generate(result, [&] { return disjunct(); });
     return result;
   }
 
@@ -95,8 +95,8 @@ void expectIslToAgree(int usualSeeds, void (*questions)(OpenWorld &)) {
 
 TEST(Unbounded, SolverErrsOnlyOnItsOwnSide) {
   expectIslToAgree(300, [](OpenWorld &world) {
-    const Piece piece = world.piece();
-    Solver solver(world.table, piece);
+    const Disjunct disjunct = world.disjunct();
+    Solver solver(world.table, disjunct);
     for (int question = 0; question < 3; ++question) {
       const Bound bound = world.bound();
       solver.admits(bound);
@@ -155,12 +155,12 @@ TEST(Unbounded, VariablesThatShareABitAreToldApart) {
   });
 }
 
-/// x0 < x1 < ... < xn, in one piece with more variables and more bounds than any mask has bits.
+/// x0 < x1 < ... < xn, in one disjunct with more variables and more bounds than any mask has bits.
 TEST(Unbounded, ALongChainHasItsLength) {
   for (const int length : {31, 32, 33, 63, 64, 65, 70}) {
     Budget budget(Context::ofThisThread());
     Table table(budget);
-    Piece chain;
+    Disjunct chain;
     std::vector<Var> vars{table.addVariable()};
     const auto distance = [&](Var from, Var to) {
       return table.add(table.variable(to), table.variable(from), -1);
@@ -170,16 +170,16 @@ TEST(Unbounded, ALongChainHasItsLength) {
       ASSERT_TRUE(chain.add(table.bound(distance(vars[k], vars[k + 1]), {.lo = 1})));
     }
     const Affine span = distance(vars.front(), vars.back());
-    Piece ends, tight = chain, tooTight = chain;
+    Disjunct ends, tight = chain, tooTight = chain;
     ASSERT_TRUE(ends.add(table.bound(span, {.lo = length})) && tight.add(table.bound(span, {.hi = length})) &&
                 tooTight.add(table.bound(span, {.hi = length - 1})));
     EXPECT_FALSE(isEmpty(table, tight)) << length;
     EXPECT_TRUE(isEmpty(table, tooTight)) << length;
     EXPECT_TRUE(eliminate(table, chain, std::span(vars).subspan(1, length - 1)) == Union{ends}) << length;
-    Piece both = chain;
+    Disjunct both = chain;
     EXPECT_TRUE(both.add(ends) && dropRedundant(table, both) && both == chain) << length;
   }
 }
 
 } // namespace
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <random>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 constexpr int side = 7, dimensions = 3, pointCount = side * side * side;
 using PointSet = std::bitset<pointCount>;
@@ -20,7 +20,7 @@ public:
   explicit World(unsigned seed) : random(seed) {
     const std::array<Int, 4> origins{-3, 0, Int::powerOfTwo(63) - 3, -Int::powerOfTwo(125)};
     origin = origins[seed % 8 < 6 ? seed % 2 : (seed % 2) + 2];
-    // Where the table does not hold the box, the pieces do.
+    // Where the table does not hold the box, the disjuncts do.
     bounded = pick(0, 1) == 0;
     for (int i = 0; i < dimensions; ++i)
       table.addVariable(bounded ? Interval{origin, origin + side - 1} : Interval{});
@@ -50,9 +50,9 @@ public:
     return table.bound(value, shapes[pick(0, 5) % 4]);
   }
 
-  Piece piece() {
+  Disjunct disjunct() {
     while (true) {
-      Piece result;
+      Disjunct result;
       bool alive = true;
       for (Var var = 0; var < dimensions; ++var)
         alive = alive && result.add(table.bound(table.variable(var), {origin, origin + side - 1}));
@@ -65,8 +65,8 @@ public:
 
   Union set(int most) {
     Union result(pick(1, most));
-    for (Piece &part : result)
-      part = piece();
+    for (Disjunct &part : result)
+      part = disjunct();
     return result;
   }
 
@@ -90,16 +90,16 @@ public:
           bound.form == nullptr ? bound.isTrue() : bound.interval.holds(valueAt({bound.form, 0}, point));
     return result;
   }
-  PointSet points(const Piece &piece) const {
+  PointSet points(const Disjunct &disjunct) const {
     PointSet result = ~PointSet();
-    for (const Bound &bound : piece.bounds())
+    for (const Bound &bound : disjunct.bounds())
       result &= points(bound);
     return result;
   }
   PointSet points(const Union &set) const {
     PointSet result;
-    for (const Piece &piece : set)
-      result |= points(piece);
+    for (const Disjunct &disjunct : set)
+      result |= points(disjunct);
     return result;
   }
 
@@ -127,4 +127,4 @@ inline void forEachWorld(void (*property)(World &)) {
   }
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

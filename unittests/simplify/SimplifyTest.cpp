@@ -25,9 +25,9 @@ public:
     Budget budget(set.context());
     DisjunctReader reader(budget, set);
     for (std::size_t k = 0; k < reader.size(); ++k) {
-      const Disjunct &disjunct = reader.read(k);
+      const Matrix &disjunct = reader.read(k);
       std::vector<Row> &rows = disjuncts.emplace_back();
-      for (const Disjunct::Row &row : disjunct.rows) {
+      for (const Matrix::Row &row : disjunct.rows) {
         rows.push_back({row.kind, {}});
         for (const Entry &entry : disjunct.entriesOf(row))
           rows.back().entries.emplace_back(entry.column, entry.value());
@@ -42,21 +42,21 @@ public:
       values.insert(values.end(), point.begin(), point.end());
       values.resize(values.size() + rows.size());
       return std::ranges::all_of(rows, [&](const Row &row) {
-        const bool defines = row.kind == Disjunct::Kind::Quotient;
+        const bool defines = row.kind == Matrix::Kind::Quotient;
         Integer sum;
         for (const auto &[column, coefficient] : std::span(row.entries).subspan(defines ? 1 : 0))
           sum += coefficient * values[column];
         if (defines)
           mpz_fdiv_q(values[row.entries[0].first].get_mpz_t(), sum.get_mpz_t(),
                      row.entries[0].second.get_mpz_t());
-        return defines || (row.kind == Disjunct::Kind::Equality ? sum == 0 : sum >= 0);
+        return defines || (row.kind == Matrix::Kind::Equality ? sum == 0 : sum >= 0);
       });
     });
   }
 
 private:
   struct Row {
-    Disjunct::Kind kind;
+    Matrix::Kind kind;
     std::vector<std::pair<std::size_t, Integer>> entries;
   };
   std::vector<std::vector<Row>> disjuncts;

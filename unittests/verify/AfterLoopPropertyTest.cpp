@@ -33,8 +33,8 @@ bool isStuck(const LoopCheck &loop) { return loop.witness && loop.witness->kind 
 
 bool isEverLeft(const LoopCheck &loop, const std::vector<Observed> &runs) {
   return std::ranges::any_of(runs, [&](const Observed &seen) {
-    return seen.execution.outcome == Outcome::Returns &&
-           std::ranges::any_of(seen.instances[loop.header], [](const Point &at) { return at.back() > 0; });
+    return seen.execution.outcome == Outcome::Returns && seen.instances.contains(loop.header) &&
+           std::ranges::any_of(seen.instances.at(loop.header), [](const Point &at) { return at.back() > 0; });
   });
 }
 

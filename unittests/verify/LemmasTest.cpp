@@ -12,7 +12,6 @@ namespace polydom::verification {
 namespace {
 
 using domains::Formula;
-using rows::Int;
 using tests::Instruction;
 using tests::StraightLine;
 
@@ -83,10 +82,10 @@ TEST(Ranges, HoldEveryResultOfEveryPairOfIntervals) {
   }
 }
 
-/// The facts about a straight line whose first two values are its arguments.
-class Lemmas {
+/// The lemmas about a straight line whose first two values are its arguments.
+class Bench {
 public:
-  explicit Lemmas(Program whole) : program(std::move(whole)) {}
+  explicit Bench(Program whole) : program(std::move(whole)) {}
 
   /// The instructions that the evaluator does not follow.
   std::vector<ValueId> symbols() {
@@ -100,9 +99,9 @@ public:
 
   /// The one free variable that describing a product may add is that product over the integers.
   void describe(ValueId id) {
-    const rows::Var before = space.table.variableCount();
+    const Var before = space.table.variableCount();
     nonlinear.describe(id);
-    for (rows::Var var = before; var < space.table.variableCount(); ++var)
+    for (Var var = before; var < space.table.variableCount(); ++var)
       if (space.table.quotient(var) == nullptr && space.symbols.valueOf(var) == none)
         unwrapped[id] = var;
   }
@@ -114,8 +113,8 @@ public:
     point.set(space.symbols.of(1), least + (pair % 16));
     for (const ValueId id : symbols()) {
       const Value &value = program.value(id);
-      const Int a = *tests::valueAt(facts, values.signedValue(value.operands.front()), point),
-                b = *tests::valueAt(facts, values.signedValue(value.operands.back()), point);
+      const Int a = *tests::valueAt(lemmas, values.signedValue(value.operands.front()), point),
+                b = *tests::valueAt(lemmas, values.signedValue(value.operands.back()), point);
       point.set(space.symbols.of(id),
                 static_cast<std::int64_t>(tests::run(plain(value.op), a.toInt64(), b.toInt64()).number));
       if (unwrapped.contains(id))
@@ -131,7 +130,7 @@ public:
     return point;
   }
 
-  bool allows(const Valuation &point) { return facts.broken(point, {}, Reach::All, false) == nullptr; }
+  bool allows(const Valuation &point) { return lemmas.broken(point, {}, Reach::All, false) == nullptr; }
 
   void expectToAllowEveryExecution() {
     for (int pair = 0; pair < pairCount; ++pair)
@@ -142,9 +141,9 @@ public:
   domains::Workspace space{program, Context::ofThisThread()};
   domains::Scope nowhere{program};
   domains::Evaluator values{space, nowhere, {.exact = true}};
-  Facts facts{space};
-  Nonlinear nonlinear{space, values, facts};
-  std::map<ValueId, rows::Var> unwrapped;
+  Lemmas lemmas{space};
+  Nonlinear nonlinear{space, values, lemmas};
+  std::map<ValueId, Var> unwrapped;
 };
 
 /// The instruction on the arguments, on both in the other order, and on operands that wrap, that may be
@@ -169,20 +168,20 @@ TEST(Nonlinear, AllowsEveryExecutionAndRefinesAwayEveryOtherResult) {
     if (how.bits != 4)
       continue;
     SCOPED_TRACE(tests::nameOf(how));
-    Lemmas lemmas(usesOf(how));
-    const std::vector<ValueId> symbols = lemmas.symbols();
+    Bench bench(usesOf(how));
+    const std::vector<ValueId> symbols = bench.symbols();
     if (symbols.empty())
       continue;
     ++unfollowed;
     for (const ValueId id : symbols)
-      lemmas.describe(id);
+      bench.describe(id);
     for (int pair = 0; pair < pairCount; ++pair) {
-      const Valuation wrong = lemmas.spoiled(pair, symbols.front());
-      lemmas.nonlinear.refine(wrong);
-      ASSERT_FALSE(lemmas.allows(wrong)) << pair;
-      lemmas.nonlinear.refine(lemmas.spoiled(pair, symbols[pair % symbols.size()]));
+      const Valuation wrong = bench.spoiled(pair, symbols.front());
+      bench.nonlinear.refine(wrong);
+      ASSERT_FALSE(bench.allows(wrong)) << pair;
+      bench.nonlinear.refine(bench.spoiled(pair, symbols[pair % symbols.size()]));
     }
-    lemmas.expectToAllowEveryExecution();
+    bench.expectToAllowEveryExecution();
   }
   EXPECT_GT(unfollowed, 20);
 }
@@ -207,13 +206,13 @@ TEST(Products, AllowEveryExecutionAndTieEqualProducts) {
   for (std::size_t i = 0; i < factors.size(); ++i)
     for (std::size_t j = 0; j <= i; ++j)
       line.apply(plain(Op::Mul, {.nsw = (i + j) % 3 == 0}), factors[i], factors[j]);
-  Lemmas lemmas(line.finish());
-  Products products(lemmas.space, lemmas.values, lemmas.facts);
-  for (const ValueId id : lemmas.symbols())
+  Bench bench(line.finish());
+  Products products(bench.space, bench.values, bench.lemmas);
+  for (const ValueId id : bench.symbols())
     products.describe(id);
-  lemmas.expectToAllowEveryExecution();
+  bench.expectToAllowEveryExecution();
   for (int pair = 0; pair < pairCount; ++pair)
-    ASSERT_FALSE(lemmas.allows(lemmas.spoiled(pair, mn))) << pair;
+    ASSERT_FALSE(bench.allows(bench.spoiled(pair, mn))) << pair;
 }
 
 /// A formula, with the pairs of values at which it may be true, and those at which it may be false.
@@ -224,19 +223,19 @@ struct Tabled {
 };
 
 /// Random formulas over the two arguments, each made from earlier ones.
-std::vector<Tabled> randomFormulas(Lemmas &lemmas, const std::vector<Valuation> &points, unsigned seed) {
+std::vector<Tabled> randomFormulas(Bench &bench, const std::vector<Valuation> &points, unsigned seed) {
   std::minstd_rand random(seed + 1);
   const auto pick = [&](int lo, int hi) { return std::uniform_int_distribution(lo, hi)(random); };
-  rows::Table &table = lemmas.space.table;
-  domains::Logic &logic = lemmas.space.logic;
+  Table &table = bench.space.table;
+  domains::Logic &logic = bench.space.logic;
   const std::bitset<pairCount> everywhere = ~std::bitset<pairCount>();
   std::vector<Tabled> all{{Formula::unknown(), everywhere, everywhere}, {Formula(), {}, everywhere}};
   while (all.size() < 8) {
-    const std::array<rows::Term, 2> terms{
-        {{lemmas.space.symbols.of(0), pick(-1, 2)}, {lemmas.space.symbols.of(1), pick(0, 1)}}};
-    const rows::Affine sum = table.floorDiv(table.affine(terms), pick(1, 2));
+    const std::array<presburger::Term, 2> terms{
+        {{bench.space.symbols.of(0), pick(-1, 2)}, {bench.space.symbols.of(1), pick(0, 1)}}};
+    const Affine sum = table.floorDiv(table.affine(terms), pick(1, 2));
     const Int end = pick(-4, 4);
-    const rows::Interval interval{end, pick(0, 1) == 0 ? end + pick(0, 3) : Int::infinity()};
+    const Interval interval{end, pick(0, 1) == 0 ? end + pick(0, 3) : Int::infinity()};
     Tabled &atom = all.emplace_back(Tabled{logic.within(sum, interval)});
     for (int pair = 0; pair < pairCount; ++pair)
       atom.mayHold[pair] = interval.holds(points[pair].of(sum));
@@ -258,30 +257,30 @@ std::vector<Tabled> randomFormulas(Lemmas &lemmas, const std::vector<Valuation> 
   return all;
 }
 
-TEST(Facts, AreBrokenJustWhereFalseAndStayFalseThroughoutTheirExplanation) {
+TEST(Lemmas, AreBrokenJustWhereFalseAndStayFalseThroughoutTheirExplanation) {
   StraightLine line;
   line.argument(4);
   line.argument(4);
   const Program program = line.finish();
   for (unsigned seed = 0; seed < 30; ++seed) {
-    Lemmas lemmas(program);
+    Bench bench(program);
     std::vector<Valuation> points;
     while (points.size() < pairCount)
-      points.push_back(lemmas.execution(static_cast<int>(points.size())));
-    for (const Tabled &tabled : randomFormulas(lemmas, points, seed)) {
-      Facts facts(lemmas.space);
-      facts.add(tabled.formula, {}, Reach::Ending);
-      std::vector<rows::Piece> explanations;
+      points.push_back(bench.execution(static_cast<int>(points.size())));
+    for (const Tabled &tabled : randomFormulas(bench, points, seed)) {
+      Lemmas lemmas(bench.space);
+      lemmas.add(tabled.formula, {}, Reach::Ending);
+      std::vector<Disjunct> explanations;
       for (int pair = 0; pair < pairCount; ++pair) {
-        ASSERT_EQ(facts.broken(points[pair], {}, Reach::All, false), nullptr);
-        const Fact *broken = facts.broken(points[pair], {}, Reach::Ending, false);
+        ASSERT_EQ(lemmas.broken(points[pair], {}, Reach::All, false), nullptr);
+        const Lemma *broken = lemmas.broken(points[pair], {}, Reach::Ending, false);
         ASSERT_EQ(broken == nullptr, tabled.mayHold[pair]) << "seed " << seed << ", pair " << pair;
         if (broken == nullptr)
           continue;
-        const rows::Piece piece = facts.explain(*broken, points[pair]);
-        ASSERT_TRUE(points[pair].holds(piece)) << "seed " << seed << ", pair " << pair;
-        if (std::ranges::count(explanations, piece) == 0)
-          explanations.push_back(piece);
+        const Disjunct disjunct = lemmas.explain(*broken, points[pair]);
+        ASSERT_TRUE(points[pair].holds(disjunct)) << "seed " << seed << ", pair " << pair;
+        if (std::ranges::count(explanations, disjunct) == 0)
+          explanations.push_back(disjunct);
       }
       for (int pair = 0; pair < pairCount; ++pair)
         ASSERT_FALSE(tabled.mayHold[pair] && points[pair].holds(explanations))

@@ -241,7 +241,7 @@ TEST(Verify, AgreesWithExecutionOnLoopsOfRandomPrograms) {
   EXPECT_LT(tally[Verdict::Unknown], 10);
 }
 
-/// Each fact about the surroundings must hold in every execution. So what one execution has shown of the
+/// Each lemma about the path condition must hold in every execution. So what one execution has shown of the
 /// values at an entry into a region must never be proved impossible.
 TEST(Verify, NeverProvesThatWhatWasSeenCannotHappen) {
   int refuted = 0;
@@ -294,7 +294,7 @@ TEST(Ranges, HoldEveryValueThatRuns) {
       for (const ValueId id : program.block(at.block()).instructions)
         if (const std::optional<Integer> number = at.value(id);
             number && program.value(id).bits != unbounded) {
-          EXPECT_TRUE(known[id].range.holds(rows::Int(*number)) &&
+          EXPECT_TRUE(known[id].range.holds(Int(*number)) &&
                       mpz_divisible_2exp_p(number->get_mpz_t(), known[id].zeros))
               << "seed " << seed << ": " << program.value(id).name << " = " << *number;
         }

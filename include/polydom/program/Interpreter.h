@@ -14,12 +14,12 @@
 
 namespace polydom {
 
-class Machine;
+class Executor;
 
 /// A running block. It is valid during the call that receives it.
 class Instance {
 public:
-  explicit Instance(const Machine &machine) : machine(machine) {}
+  explicit Instance(const Executor &executor) : executor(executor) {}
   BlockId block() const;
   /// One for each loop of the program around the block, outermost first.
   std::span<const std::uint64_t> counters() const;
@@ -31,7 +31,7 @@ public:
   bool wrapped() const;
 
 private:
-  const Machine &machine;
+  const Executor &executor;
 };
 
 /// Something that the program leaves open.
@@ -123,7 +123,7 @@ public:
   Execution run(const std::vector<Integer> &arguments, const RunOptions &options = {});
 
 private:
-  std::unique_ptr<Machine> machine;
+  std::unique_ptr<Executor> executor;
 };
 
 } // namespace polydom

@@ -7,9 +7,6 @@
 
 namespace polydom::domains {
 
-using rows::Int;
-using rows::Interval;
-
 namespace {
 
 Interval declaredRange(const Value &value) {

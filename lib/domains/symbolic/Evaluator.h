@@ -41,7 +41,7 @@ public:
   Piecewise signedValue(ValueId id) { return operations.asSigned(value(id), program.value(id).bits).value; }
   /// Whether an i1 is true.
   Formula truth(ValueId id) { return operations.truth(value(id)); }
-  Machine &machine() { return operations; }
+  MachineIntegers &machine() { return operations; }
 
   /// The different successors of a block, in or before the region, by their ids, each with the condition for
   /// going there.
@@ -52,9 +52,9 @@ public:
 
   /// With exact arithmetic, if a wrapping variable of the loop decides control flow: a number of iterations
   /// after which all such variables repeat, or are poison. Otherwise infinite.
-  rows::Int exitPeriod(LoopId loop) { return period(loop, true); }
+  Int exitPeriod(LoopId loop) { return period(loop, true); }
   /// Likewise for all the variables of the loop.
-  rows::Int statePeriod(LoopId loop) { return period(loop, false); }
+  Int statePeriod(LoopId loop) { return period(loop, false); }
 
 private:
   void remember(ValueId id, const Symbolic &symbolic);
@@ -74,13 +74,13 @@ private:
   std::optional<Symbolic> settling(ValueId phi);
   void addChainHazards(ValueId phi, const Recurrence &recurrence, Symbolic &symbolic);
   std::optional<Recurrence> recurrence(ValueId phi);
-  rows::Int period(LoopId loop, bool controlOnly);
+  Int period(LoopId loop, bool controlOnly);
 
   Workspace &space;
   const Program &program;
   Scope &scope;
   bool exact, outerCounters, addresses;
-  Machine operations;
+  MachineIntegers operations;
   std::pmr::vector<const Symbolic *> values;
   std::pmr::vector<ValueId> pending;
   std::pmr::vector<std::span<const Edge>> edgesOf;

@@ -5,15 +5,12 @@
 
 namespace polydom::domains {
 
-using rows::Bound;
-using rows::Int;
-
 namespace {
 /// Formulas are walked recursively by alternation, so deeper ones are given up as unknown.
 constexpr unsigned maxDepth = 600;
 } // namespace
 
-Logic::Logic(rows::Table &table, const Symbols &symbols, std::pmr::memory_resource &memory)
+Logic::Logic(Table &table, const Symbols &symbols, std::pmr::memory_resource &memory)
     : table(table), symbols(symbols), nodes(&memory), slots(64, &memory), pending(&memory) {
   nodes.reserve(slots.size() / 2);
   nodes.push_back({});
@@ -115,17 +112,17 @@ Formula Logic::choose(Formula condition, Formula ifTrue, Formula ifFalse) {
   return compound(Kind::Choice, condition, ifTrue, ifFalse);
 }
 
-Formula Logic::of(const rows::Piece &piece) {
+Formula Logic::of(const Disjunct &disjunct) {
   Formula all = Formula::constant(true);
-  for (const Bound &bound : piece.bounds())
+  for (const Bound &bound : disjunct.bounds())
     all = both(all, atom(bound));
   return all;
 }
 
-Formula Logic::of(const rows::Union &set) {
+Formula Logic::of(const Union &set) {
   Formula any;
-  for (const rows::Piece &piece : set)
-    any = either(any, of(piece));
+  for (const Disjunct &disjunct : set)
+    any = either(any, of(disjunct));
   return any;
 }
 

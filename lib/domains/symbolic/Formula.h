@@ -43,21 +43,19 @@ public:
     std::uint16_t depth = 0; ///< How often conjunction, disjunction and choice alternate.
     LoopId loops = 0;        ///< One more than the last loop whose counter occurs.
     Formula a, b, c;         ///< And: a and b. Choice: a ? b : c.
-    rows::Bound atom;        ///< Its lower end is finite.
+    Bound atom;              ///< Its lower end is finite.
     std::uint32_t visit = 0;
   };
 
-  Logic(rows::Table &table, const Symbols &symbols, std::pmr::memory_resource &memory);
+  Logic(Table &table, const Symbols &symbols, std::pmr::memory_resource &memory);
 
   /// Valid until the next formula is made.
   const Node &node(Formula formula) const { return nodes[formula.node()]; }
   /// One more than the greatest Formula::index().
   std::size_t size() const { return 2 * nodes.size(); }
 
-  Formula atom(const rows::Bound &bound);
-  Formula within(const rows::Affine &value, const rows::Interval &interval) {
-    return atom(table.bound(value, interval));
-  }
+  Formula atom(const Bound &bound);
+  Formula within(const Affine &value, const Interval &interval) { return atom(table.bound(value, interval)); }
   Formula both(Formula a, Formula b) {
     if (a.isTrue() || b.isFalse() || a == b)
       return b;
@@ -65,11 +63,11 @@ public:
   }
   Formula either(Formula a, Formula b) { return !both(!a, !b); }
   Formula choose(Formula condition, Formula ifTrue, Formula ifFalse);
-  Formula of(const rows::Piece &piece);
-  Formula of(const rows::Union &set);
+  Formula of(const Disjunct &disjunct);
+  Formula of(const Union &set);
 
   /// The bound that the formula is, if it is one; otherwise one without a form.
-  rows::Bound asBound(Formula formula) const;
+  Bound asBound(Formula formula) const;
   bool isConjunction(Formula formula) const { return node(formula).kind == Kind::And && !formula.negated(); }
   /// The different parts of nested conjunctions, from left to right.
   std::vector<Formula> conjuncts(Formula formula);
@@ -80,7 +78,7 @@ private:
   Formula intern(const Node &node);
   Formula compound(Kind kind, Formula a, Formula b, Formula c);
 
-  rows::Table &table;
+  Table &table;
   const Symbols &symbols;
   std::pmr::vector<Node> nodes;
   std::pmr::vector<std::uint32_t> slots; ///< The nodes by open addressing; 0 is free.

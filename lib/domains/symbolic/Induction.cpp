@@ -4,8 +4,6 @@
 
 namespace polydom::domains {
 
-using rows::Int;
-
 namespace {
 
 /// Whether the value is made of constants alone, in a few steps.

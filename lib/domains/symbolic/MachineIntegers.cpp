@@ -5,10 +5,6 @@
 
 namespace polydom::domains {
 
-using rows::Affine;
-using rows::Int;
-using rows::Interval;
-
 namespace {
 
 /// A value that wraps more often than this is reduced by a remainder, not case by case.
@@ -25,12 +21,12 @@ Interval unsignedRange(unsigned bits) {
   return {0, bits == unbounded ? Int::infinity() : Int::powerOfTwo(bits) - 1};
 }
 
-void Machine::makeRoom() {
+void MachineIntegers::makeRoom() {
   if (causes.size() < logic.size())
     causes.resize(2 * logic.size() + 32, none);
 }
 
-Formula Machine::blame(Formula hazard, ValueId cause) {
+Formula MachineIntegers::blame(Formula hazard, ValueId cause) {
   if (hazard.isFalse() || cause == none)
     return hazard;
   makeRoom();
@@ -43,7 +39,7 @@ Formula Machine::blame(Formula hazard, ValueId cause) {
   return hazard;
 }
 
-ValueId Machine::causeOf(Formula hazard) const {
+ValueId MachineIntegers::causeOf(Formula hazard) const {
   while (hazard.index() >= causes.size() || causes[hazard.index()] == none) {
     if (!logic.isConjunction(!hazard))
       return none;
@@ -52,7 +48,7 @@ ValueId Machine::causeOf(Formula hazard) const {
   return causes[hazard.index()];
 }
 
-Formula Machine::chooseHazard(Formula condition, Formula a, Formula b) {
+Formula MachineIntegers::chooseHazard(Formula condition, Formula a, Formula b) {
   const Formula hazard = logic.choose(condition, a, b);
   if (hazard != a && hazard != b && hazard != condition && hazard != !condition) {
     makeRoom();
@@ -61,7 +57,7 @@ Formula Machine::chooseHazard(Formula condition, Formula a, Formula b) {
   return hazard;
 }
 
-Formula Machine::outside(const Symbolic &a, const Interval &interval) {
+Formula MachineIntegers::outside(const Symbolic &a, const Interval &interval) {
   if (meet(a.range, interval).empty())
     return Formula::constant(true);
   const Formula below =
@@ -71,28 +67,28 @@ Formula Machine::outside(const Symbolic &a, const Interval &interval) {
   return logic.either(below, above);
 }
 
-void Machine::poisonOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+void MachineIntegers::poisonOutside(Symbolic &a, const Interval &interval, ValueId cause) {
   if (interval.contains(a.range))
     return;
   a.poison = logic.either(a.poison, blame(outside(a, interval), cause));
   narrow(a, interval);
 }
 
-void Machine::wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+void MachineIntegers::wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause) {
   if (interval.contains(a.range))
     return;
   a.wraps = logic.either(a.wraps, blame(outside(a, interval), cause));
   narrow(a, interval);
 }
 
-Symbolic Machine::sum(const Symbolic &a, const Symbolic &b, Int factor) {
+Symbolic MachineIntegers::sum(const Symbolic &a, const Symbolic &b, Int factor) {
   return {arithmetic.add(a.value, b.value, factor),
           a.range + (factor == 1    ? b.range
                      : factor == -1 ? Interval{-b.range.hi, -b.range.lo}
                                     : b.range * factor)};
 }
 
-Symbolic Machine::select(Formula condition, const Symbolic &a, const Symbolic &b) {
+Symbolic MachineIntegers::select(Formula condition, const Symbolic &a, const Symbolic &b) {
   if (condition.isTrue() || condition.isFalse())
     return condition.isTrue() ? a : b;
   // What is always poison has no value to choose.
@@ -103,7 +99,8 @@ Symbolic Machine::select(Formula condition, const Symbolic &a, const Symbolic &b
 
 /// A progression is monotone, so once it has left a range it stays outside. "Some earlier step overflowed" is
 /// therefore just "this value is out of range".
-Symbolic Machine::progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence, bool exact) {
+Symbolic MachineIntegers::progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence,
+                                      bool exact) {
   const unsigned bits = space.program.value(phi).bits;
   const Symbolic counter{{space.counter(space.program.loopOf(space.program.value(phi).block))}, {.lo = 0}};
   const ValueId cause = recurrence.increment != none ? recurrence.increment : phi;
@@ -130,7 +127,7 @@ Symbolic Machine::progression(ValueId phi, const Symbolic &start, const Recurren
   return result;
 }
 
-Formula Machine::compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits) {
+Formula MachineIntegers::compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits) {
   const auto within = [&](const Symbolic &difference, const Interval &interval) {
     if (difference.value.hasUnknown() && interval.contains(difference.range))
       return Formula::constant(true);
@@ -162,7 +159,7 @@ Formula Machine::compare(Predicate predicate, const Symbolic &a, const Symbolic 
   }
 }
 
-Formula Machine::truth(const Symbolic &a) {
+Formula MachineIntegers::truth(const Symbolic &a) {
   const Tree *tree = a.value.tree;
   if (tree != nullptr && tree->kind == Tree::Kind::Choice && tree->a == Piecewise::constant(-1) &&
       tree->b == Piecewise::constant(0))
@@ -170,7 +167,7 @@ Formula Machine::truth(const Symbolic &a) {
   return arithmetic.within(asSigned(a, 1).value, {.hi = -1});
 }
 
-Symbolic Machine::reduce(const Symbolic &a, const Interval &window) {
+Symbolic MachineIntegers::reduce(const Symbolic &a, const Interval &window) {
   assert(window.lo.isFinite() && window.hi.isFinite());
   const Int least = window.lo, modulus = window.hi - least + 1;
   const Int lap = floorDiv(a.range.lo - least, modulus);
@@ -182,9 +179,9 @@ Symbolic Machine::reduce(const Symbolic &a, const Interval &window) {
   return {arithmetic.map(a.value, Arithmetic::Slope::Mixed, reduced), window, a.poison, a.wraps};
 }
 
-Interval Machine::expectedRange(const Affine &leaf) const {
+Interval MachineIntegers::expectedRange(const Affine &leaf) const {
   Interval range{leaf.constant, leaf.constant};
-  for (const rows::Term &term : leaf.form->terms) {
+  for (const presburger::Term &term : leaf.form->terms) {
     const auto count = expected.find(space.symbols.loopOf(term.var));
     range = range + (count != expected.end() ? Interval{0, count->second} : space.table.range(term.var)) *
                         term.coefficient;
@@ -193,7 +190,7 @@ Interval Machine::expectedRange(const Affine &leaf) const {
 }
 
 /// Lap l of a value is where it lies in [least + l * modulus, least + (l + 1) * modulus).
-Piecewise Machine::reduceLeaf(const Affine &leaf, const Interval &range, Int least, Int modulus) {
+Piecewise MachineIntegers::reduceLeaf(const Affine &leaf, const Interval &range, Int least, Int modulus) {
   const auto lapsOf = [&](const Interval &values) {
     return Interval{floorDiv(values.lo - least, modulus), floorDiv(values.hi - least, modulus)};
   };

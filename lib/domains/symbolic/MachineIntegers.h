@@ -13,52 +13,52 @@ namespace polydom::domains {
 struct Symbolic {
   /// Congruent to the machine's value modulo 2^bits. It is reduced only when a reader needs that.
   Piecewise value = Piecewise::unknown();
-  rows::Interval range; ///< Holds `value`.
+  Interval range; ///< Holds `value`.
   Formula poison;
   /// Where a wrap that is not modelled happened on the way to this value.
   Formula wraps;
 };
 
-inline Symbolic symbolicConstant(rows::Int number) { return {Piecewise::constant(number), {number, number}}; }
+inline Symbolic symbolicConstant(Int number) { return {Piecewise::constant(number), {number, number}}; }
 /// The unsigned values of a width.
-rows::Interval unsignedRange(unsigned bits);
+Interval unsignedRange(unsigned bits);
 
-class Machine {
+class MachineIntegers {
 public:
-  explicit Machine(Workspace &space)
+  explicit MachineIntegers(Workspace &space)
       : space(space), logic(space.logic), arithmetic(space.arithmetic), expected(&space.memory),
         causes(&space.memory) {}
 
   Workspace &workspace() const { return space; }
 
   /// a + factor * b over the integers, without the hazards of either.
-  Symbolic sum(const Symbolic &a, const Symbolic &b, rows::Int factor = 1);
+  Symbolic sum(const Symbolic &a, const Symbolic &b, Int factor = 1);
   Symbolic select(Formula condition, const Symbolic &a, const Symbolic &b);
   /// start + step * counter, for a value in a loop header.
   Symbolic progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence, bool exact);
 
   /// The same value, in the range of the type read as signed or as unsigned.
   Symbolic asSigned(const Symbolic &a, unsigned bits) {
-    const rows::Interval type = typeRange(bits);
+    const Interval type = typeRange(bits);
     return type.contains(a.range) ? a : reduce(a, type);
   }
   Symbolic asUnsigned(const Symbolic &a, unsigned bits) {
-    const rows::Interval type = unsignedRange(bits);
+    const Interval type = unsignedRange(bits);
     return bits == unbounded || type.contains(a.range) ? a : reduce(a, type);
   }
   /// Whether an i1 is true.
   Formula truth(const Symbolic &a);
   Formula compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits);
   /// Whether the value, as it stands, lies outside the interval.
-  Formula outside(const Symbolic &a, const rows::Interval &interval);
+  Formula outside(const Symbolic &a, const Interval &interval);
 
   /// Narrows the value to the interval: outside it the value is poison, or has wrapped, by fault of `cause`.
-  void poisonOutside(Symbolic &a, const rows::Interval &interval, ValueId cause);
-  void wrapsOutside(Symbolic &a, const rows::Interval &interval, ValueId cause);
+  void poisonOutside(Symbolic &a, const Interval &interval, ValueId cause);
+  void wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause);
 
   /// Tells that the loop's counter rarely passes `count`. Wraps up to there become cases, which are cheaper
   /// than the remainders that serve beyond.
-  void expectAtMost(LoopId loop, rows::Int count) { expected.insert_or_assign(loop, count); }
+  void expectAtMost(LoopId loop, Int count) { expected.insert_or_assign(loop, count); }
 
   /// Records the instruction that is at fault when `hazard`, or a disjunct of it, holds.
   Formula blame(Formula hazard, ValueId cause);
@@ -66,17 +66,16 @@ public:
   ValueId causeOf(Formula hazard) const;
 
 private:
-  Symbolic reduce(const Symbolic &a, const rows::Interval &window);
-  Piecewise reduceLeaf(const rows::Affine &leaf, const rows::Interval &range, rows::Int least,
-                       rows::Int modulus);
-  rows::Interval expectedRange(const rows::Affine &leaf) const;
+  Symbolic reduce(const Symbolic &a, const Interval &window);
+  Piecewise reduceLeaf(const Affine &leaf, const Interval &range, Int least, Int modulus);
+  Interval expectedRange(const Affine &leaf) const;
   void makeRoom();
   Formula chooseHazard(Formula condition, Formula a, Formula b);
 
   Workspace &space;
   Logic &logic;
   Arithmetic &arithmetic;
-  std::pmr::map<LoopId, rows::Int> expected;
+  std::pmr::map<LoopId, Int> expected;
   std::pmr::vector<ValueId> causes; ///< By Formula::index().
 };
 

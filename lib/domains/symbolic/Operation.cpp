@@ -5,9 +5,6 @@
 
 namespace polydom::domains {
 
-using rows::Affine;
-using rows::Int;
-using rows::Interval;
 using Slope = Arithmetic::Slope;
 
 namespace {
@@ -27,7 +24,7 @@ Int allOnesFrom(Int number) {
 
 class Operation {
 public:
-  Operation(Machine &machine, ValueId id, std::span<const Symbolic *const> operands, bool exact)
+  Operation(MachineIntegers &machine, ValueId id, std::span<const Symbolic *const> operands, bool exact)
       : machine(machine), space(machine.workspace()), logic(space.logic), arithmetic(space.arithmetic),
         id(id), instruction(space.program.value(id)), flags(instruction.flags), operands(operands),
         bits(instruction.bits), type(typeRange(bits)),
@@ -184,11 +181,12 @@ private:
     const auto small = [&](Int number) { return mod(number - type.lo, modulus) + type.lo; };
     if (a.value.isConstant())
       return symbolicConstant(small(a.value.leaf.constant));
-    const std::span<const rows::Term> given = a.value.leaf.form->terms;
-    if (std::ranges::all_of(given, [&](const rows::Term &term) { return abs(term.coefficient) <= modulus; }))
+    const std::span<const presburger::Term> given = a.value.leaf.form->terms;
+    if (std::ranges::all_of(given,
+                            [&](const presburger::Term &term) { return abs(term.coefficient) <= modulus; }))
       return a;
-    std::vector<rows::Term> terms(given.begin(), given.end());
-    for (rows::Term &term : terms)
+    std::vector<presburger::Term> terms(given.begin(), given.end());
+    for (presburger::Term &term : terms)
       term.coefficient = small(term.coefficient);
     const Affine reduced = space.table.affine(terms, small(a.value.leaf.constant));
     return {{reduced}, space.table.range(reduced)};
@@ -377,7 +375,7 @@ private:
     return fromTruth(arithmetic, machine.compare(predicate, raw(0), raw(1), from));
   }
 
-  Machine &machine;
+  MachineIntegers &machine;
   Workspace &space;
   Logic &logic;
   Arithmetic &arithmetic;
@@ -395,7 +393,8 @@ private:
 
 } // namespace
 
-Symbolic applyOperation(Machine &machine, ValueId id, std::span<const Symbolic *const> operands, bool exact) {
+Symbolic applyOperation(MachineIntegers &machine, ValueId id, std::span<const Symbolic *const> operands,
+                        bool exact) {
   assert(machine.workspace().program.value(id).op != Op::Phi);
   assert(machine.workspace().program.value(id).operands.size() == operands.size());
   return Operation(machine, id, operands, exact).result();

@@ -7,6 +7,7 @@ namespace polydom::domains {
 
 /// The result of a pure instruction other than a phi. Its value is unknown where the operation is not
 /// supported. Unless `exact`, what may wrap is computed over the integers, and says where it wraps.
-Symbolic applyOperation(Machine &machine, ValueId id, std::span<const Symbolic *const> operands, bool exact);
+Symbolic applyOperation(MachineIntegers &machine, ValueId id, std::span<const Symbolic *const> operands,
+                        bool exact);
 
 } // namespace polydom::domains

@@ -5,8 +5,6 @@
 
 namespace polydom::domains {
 
-using rows::Affine;
-using rows::Int;
 using Kind = Tree::Kind;
 
 namespace {
@@ -17,10 +15,10 @@ constexpr std::size_t maxTerms = 256;
 /// Quotients of quotients, as a hash function makes them, are of no use beyond this depth.
 constexpr unsigned maxNesting = 5;
 
-bool nestsDeeper(const rows::Table &table, const rows::Form *form, unsigned depth) {
+bool nestsDeeper(const Table &table, const Form *form, unsigned depth) {
   return form != nullptr && form->hasQuotients &&
-         std::ranges::any_of(form->terms, [&](const rows::Term &term) {
-           const rows::Quotient *quotient = table.quotient(term.var);
+         std::ranges::any_of(form->terms, [&](const presburger::Term &term) {
+           const presburger::Quotient *quotient = table.quotient(term.var);
            return quotient != nullptr &&
                   (depth == 0 || nestsDeeper(table, quotient->numerator.form, depth - 1));
          });
@@ -68,7 +66,7 @@ Piecewise Arithmetic::choose(Formula condition, const Piecewise &a, const Piecew
 
 Piecewise Arithmetic::extreme(Kind kind, const Piecewise &a, const Piecewise &b) {
   if (a.tree == nullptr && b.tree == nullptr) {
-    const rows::Interval difference = table.range(table.add(a.leaf, b.leaf, -1));
+    const Interval difference = table.range(table.add(a.leaf, b.leaf, -1));
     if (difference.hi <= 0 || difference.lo >= 0)
       return (difference.hi <= 0) == (kind == Kind::Min) ? a : b;
   }
@@ -117,7 +115,7 @@ Piecewise Arithmetic::floorDiv(const Piecewise &a, Int divisor) {
   });
 }
 
-Formula Arithmetic::within(const Piecewise &a, const rows::Interval &interval) {
+Formula Arithmetic::within(const Piecewise &a, const Interval &interval) {
   if (a.tree == nullptr)
     return logic.within(a.leaf, interval);
   if (a.isUnknown())

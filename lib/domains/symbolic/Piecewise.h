@@ -9,10 +9,10 @@ namespace polydom::domains {
 struct Tree;
 
 struct Piecewise {
-  rows::Affine leaf;
+  Affine leaf;
   const Tree *tree = nullptr; ///< Null for a leaf.
 
-  static Piecewise constant(rows::Int number) { return {.leaf = {.constant = number}}; }
+  static Piecewise constant(Int number) { return {.leaf = {.constant = number}}; }
   /// Any number, chosen anew in each instance.
   static Piecewise unknown();
   bool isConstant() const { return tree == nullptr && leaf.form == nullptr; }
@@ -41,17 +41,17 @@ inline std::size_t Piecewise::leaves() const { return tree != nullptr ? tree->le
 /// Exact arithmetic over the integers. A result with too many leaves is unknown.
 class Arithmetic {
 public:
-  Arithmetic(rows::Table &table, Logic &logic, std::pmr::memory_resource &memory)
+  Arithmetic(Table &table, Logic &logic, std::pmr::memory_resource &memory)
       : table(table), logic(logic), memory(memory) {}
 
   Piecewise choose(Formula condition, const Piecewise &a, const Piecewise &b);
   Piecewise min(const Piecewise &a, const Piecewise &b) { return extreme(Tree::Kind::Min, a, b); }
   Piecewise max(const Piecewise &a, const Piecewise &b) { return extreme(Tree::Kind::Max, a, b); }
   /// a + factor * b.
-  Piecewise add(const Piecewise &a, const Piecewise &b, rows::Int factor = 1);
-  Piecewise scale(const Piecewise &a, rows::Int factor) { return add(Piecewise::constant(0), a, factor); }
-  Piecewise floorDiv(const Piecewise &a, rows::Int divisor);
-  Formula within(const Piecewise &a, const rows::Interval &interval);
+  Piecewise add(const Piecewise &a, const Piecewise &b, Int factor = 1);
+  Piecewise scale(const Piecewise &a, Int factor) { return add(Piecewise::constant(0), a, factor); }
+  Piecewise floorDiv(const Piecewise &a, Int divisor);
+  Formula within(const Piecewise &a, const Interval &interval);
 
   /// How a function orders its results: a monotone one commutes with minima and maxima.
   enum class Slope : std::uint8_t { Rising, Falling, Mixed };
@@ -70,7 +70,7 @@ private:
   Piecewise make(Tree::Kind kind, Formula condition, const Piecewise &a, const Piecewise &b);
   Piecewise rebuild(const Tree &tree, Slope slope, const Piecewise &a, const Piecewise &b);
 
-  rows::Table &table;
+  Table &table;
   Logic &logic;
   std::pmr::memory_resource &memory;
 };

@@ -6,8 +6,6 @@
 
 namespace polydom::domains {
 
-using rows::Int;
-
 namespace {
 
 /// The search recurses along the chain, and gives up on longer ones.

@@ -10,19 +10,19 @@ namespace polydom::domains {
 
 /// On the machine, the phi is start + step * counter modulo 2^bits, unless it is poison.
 struct Recurrence {
-  rows::Int step;
+  Int step;
   /// No instruction on the way can wrap without giving poison, so the sum needs no reduction.
   bool neverWraps = true;
   /// Where one instruction makes the step: that instruction.
   ValueId increment = none;
   /// Where that instruction has `nuw`: its step between unsigned readings.
-  std::optional<rows::Int> unsignedStep;
+  std::optional<Int> unsignedStep;
   /// Otherwise the instructions from the phi to the back edges, operands first.
   std::vector<ValueId> chain;
 };
 
 /// `constantOf` gives the signed reading of a value, if it is a constant.
 std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
-                                         const std::function<std::optional<rows::Int>(ValueId)> &constantOf);
+                                         const std::function<std::optional<Int>(ValueId)> &constantOf);
 
 } // namespace polydom::domains

@@ -2,22 +2,22 @@
 
 namespace polydom::domains {
 
-Symbols::Symbols(const Program &program, rows::Table &table, std::pmr::memory_resource &memory)
+Symbols::Symbols(const Program &program, Table &table, std::pmr::memory_resource &memory)
     : program(program), table(table), byValue(program.graph().values.size(), none, &memory),
       byLoop(program.loops().size(), none, &memory), owners(&memory), named(&memory) {
   owners.reserve(16);
   named.reserve(8);
 }
 
-rows::Var Symbols::add(const rows::Interval &range, Owner owner) {
-  const rows::Var var = table.addVariable(range);
+Var Symbols::add(const Interval &range, Owner owner) {
+  const Var var = table.addVariable(range);
   while (owners.size() < var)
     owners.emplace_back();
   owners.push_back(owner);
   return var;
 }
 
-rows::Var Symbols::of(ValueId value) {
+Var Symbols::of(ValueId value) {
   if (byValue[value] == none) {
     byValue[value] = add(typeRange(program.value(value).bits), {.value = value});
     named.push_back(value);
@@ -25,13 +25,13 @@ rows::Var Symbols::of(ValueId value) {
   return byValue[value];
 }
 
-rows::Var Symbols::counter(LoopId loop) {
+Var Symbols::counter(LoopId loop) {
   if (byLoop[loop] == none)
     byLoop[loop] = add({.lo = 0}, {.loop = loop});
   return byLoop[loop];
 }
 
-rows::Var Symbols::scratch() {
+Var Symbols::scratch() {
   if (spare == none)
     spare = add({.lo = 0}, {});
   return spare;

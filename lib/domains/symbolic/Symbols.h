@@ -8,38 +8,38 @@
 namespace polydom::domains {
 
 /// The signed values of a width; everything, for `unbounded`.
-inline rows::Interval typeRange(unsigned bits) {
+inline Interval typeRange(unsigned bits) {
   if (bits == unbounded)
     return {};
-  const rows::Int half = rows::Int::powerOfTwo(bits - 1);
+  const Int half = Int::powerOfTwo(bits - 1);
   return {-half, half - 1};
 }
 
 class Symbols {
 public:
-  Symbols(const Program &program, rows::Table &table, std::pmr::memory_resource &memory);
+  Symbols(const Program &program, Table &table, std::pmr::memory_resource &memory);
 
   /// The variable for a value's signed reading, within the range of its type.
-  rows::Var of(ValueId value);
+  Var of(ValueId value);
   /// The iterations of the loop that have finished. After the loop it is the counter of the last iteration.
-  rows::Var counter(LoopId loop);
+  Var counter(LoopId loop);
   /// A counter of no loop, to be projected out before the next use.
-  rows::Var scratch();
+  Var scratch();
 
   /// `none` if the variable is something else.
-  ValueId valueOf(rows::Var var) const { return var < owners.size() ? owners[var].value : none; }
-  LoopId loopOf(rows::Var var) const { return var < owners.size() ? owners[var].loop : none; }
+  ValueId valueOf(Var var) const { return var < owners.size() ? owners[var].value : none; }
+  LoopId loopOf(Var var) const { return var < owners.size() ? owners[var].loop : none; }
   /// The values that have a variable, in order of first use.
   std::span<const ValueId> values() const { return named; }
 
   /// Calls `visit` with the loop of each counter in the form, inside quotients too.
-  template <class Visit> void forEachCounter(const rows::Form *form, const Visit &visit) const {
+  template <class Visit> void forEachCounter(const Form *form, const Visit &visit) const {
     if (form == nullptr)
       return;
-    for (const rows::Term &term : form->terms) {
+    for (const presburger::Term &term : form->terms) {
       if (const LoopId loop = loopOf(term.var); loop != none)
         visit(loop);
-      else if (const rows::Quotient *quotient = form->hasQuotients ? table.quotient(term.var) : nullptr)
+      else if (const presburger::Quotient *quotient = form->hasQuotients ? table.quotient(term.var) : nullptr)
         forEachCounter(quotient->numerator.form, visit);
     }
   }
@@ -49,14 +49,14 @@ private:
     ValueId value = none;
     LoopId loop = none;
   };
-  rows::Var add(const rows::Interval &range, Owner owner);
+  Var add(const Interval &range, Owner owner);
 
   const Program &program;
-  rows::Table &table;
-  std::pmr::vector<rows::Var> byValue, byLoop;
+  Table &table;
+  std::pmr::vector<Var> byValue, byLoop;
   std::pmr::vector<Owner> owners;
   std::pmr::vector<ValueId> named;
-  rows::Var spare = none;
+  Var spare = none;
 };
 
 } // namespace polydom::domains

@@ -13,11 +13,11 @@ struct Workspace {
       : program(program), budget(context), table(budget), symbols(program, table, memory),
         logic(table, symbols, memory), arithmetic(table, logic, memory) {}
 
-  rows::Affine counter(LoopId loop) { return table.variable(symbols.counter(loop)); }
+  Affine counter(LoopId loop) { return table.variable(symbols.counter(loop)); }
 
   const Program &program;
   Budget budget;
-  rows::Table table;
+  Table table;
   /// For what lasts as long as the question. A small region needs no more than the first block.
   std::array<std::byte, 16384> firstBlock;
   std::pmr::monotonic_buffer_resource memory{firstBlock.data(), firstBlock.size()};

@@ -1,11 +1,11 @@
-/// The candidate for a union is the envelope: the ends of each piece that hold on the other too. It contains
-/// both by construction, and it is accepted only once it is shown to have no point that breaks an end of
-/// each. So a merge is exact however the candidate was guessed.
+/// The candidate for a union is the envelope: the ends of each disjunct that hold on the other too. It
+/// contains both by construction, and it is accepted only once it is shown to have no point that breaks an
+/// end of each. So a merge is exact however the candidate was guessed.
 #include "presburger/coalesce/Merge.h"
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 /// One end of a bound: sign * form <= limit.
@@ -29,22 +29,22 @@ bool areBrokenTogether(Directions aFree, Directions aRising, Directions bFree, D
   return aFree != 0 && bFree != 0 && ((aFree & ~reversed(bRising)) | (bFree & ~reversed(aRising))) != 0;
 }
 
-/// The directions in which `other` runs out through an end of the piece.
-Directions exits(const Piece &piece, const Outline &other) {
+/// The directions in which `other` runs out through an end of the disjunct.
+Directions exits(const Disjunct &disjunct, const RecessionCone &other) {
   Directions found = 0;
-  for (const auto &[form, interval] : piece.bounds())
+  for (const auto &[form, interval] : disjunct.bounds())
     found |= (interval.lo.isFinite() ? other.escapes(form, -1, interval.lo) : 0) |
              (interval.hi.isFinite() ? other.escapes(form, 1, interval.hi) : 0);
   return found;
 }
 
-/// A convex union has each ray of a piece at all of its points. Say that one of `rays` leaves the other piece
-/// and does not mend a cut. Then from a point of the other that breaks the cut, it leaves both.
+/// A convex union has each ray of a disjunct at all of its points. Say that one of `rays` leaves the other
+/// disjunct and does not mend a cut. Then from a point of the other that breaks the cut, it leaves both.
 bool isBent(Directions rays, Directions cutRising) { return (rays & ~reversed(cutRising)) != 0; }
 
-/// The same for the cuts that the other piece runs out through.
-bool isPlainlyBent(const Piece &piece, Directions rays, const Outline &other) {
-  return rays != 0 && std::ranges::any_of(piece.bounds(), [&](const Bound &bound) {
+/// The same for the cuts that the other disjunct runs out through.
+bool isPlainlyBent(const Disjunct &disjunct, Directions rays, const RecessionCone &other) {
+  return rays != 0 && std::ranges::any_of(disjunct.bounds(), [&](const Bound &bound) {
            const auto &[form, interval] = bound;
            return (interval.lo.isFinite() && isBent(rays, reversed(form->rising)) &&
                    other.escapes(form, -1, interval.lo) != 0) ||
@@ -55,14 +55,14 @@ bool isPlainlyBent(const Piece &piece, Directions rays, const Outline &other) {
 
 class Envelope {
 public:
-  Envelope(Table &table, const Piece &context, bool utmost)
+  Envelope(Table &table, const Disjunct &context, bool utmost)
       : table(table), context(context), utmost(utmost) {}
 
-  /// Sorts the ends of `piece` into the envelope and `cuts`. False if a cut shows the union to be bent.
-  bool classify(const Piece &piece, Directions rays, const Operand &other, Ends &cuts) {
-    cuts.reserve(2 * piece.bounds().size());
-    for (const Bound &bound : piece.bounds()) {
-      const Bound *parallel = other.piece.find(bound.form);
+  /// Sorts the ends of `disjunct` into the envelope and `cuts`. False if a cut shows the union to be bent.
+  bool classify(const Disjunct &disjunct, Directions rays, const Operand &other, Ends &cuts) {
+    cuts.reserve(2 * disjunct.bounds().size());
+    for (const Bound &bound : disjunct.bounds()) {
+      const Bound *parallel = other.disjunct.find(bound.form);
       if (parallel != nullptr && bound.interval.contains(parallel->interval)) {
         keep(bound);
         continue;
@@ -71,7 +71,7 @@ public:
         const End end{bound.form, sign, sign > 0 ? bound.interval.hi : -bound.interval.lo};
         if (!end.limit.isFinite())
           continue;
-        // The other piece is reduced, so it reaches its own ends.
+        // The other disjunct is reduced, so it reaches its own ends.
         const Int theirs = parallel == nullptr ? Int::infinity()
                            : sign > 0          ? parallel->interval.hi
                                                : -parallel->interval.lo;
@@ -88,19 +88,19 @@ public:
     return true;
   }
 
-  /// Whether no point of the envelope breaks both a cut of the one piece and a cut of the other.
+  /// Whether no point of the envelope breaks both a cut of the one disjunct and a cut of the other.
   bool isExact(const Ends &first, const Ends &second) {
-    const Outline outline(piece);
+    const RecessionCone outline(disjunct);
     for (const End &a : first)
       for (const End &b : second)
         if (areBrokenTogether(outline.escapes(a.form, a.sign, a.limit), a.rising(),
                               outline.escapes(b.form, b.sign, b.limit), b.rising()))
           return false;
-    Piece outside;
+    Disjunct outside;
     for (const End &a : first)
       for (const End &b : second)
-        if (outside = piece; outside.add(a.breaks()) && outside.add(b.breaks()) && outside.add(context) &&
-                             Solver(table, outside).feasible())
+        if (outside = disjunct; outside.add(a.breaks()) && outside.add(b.breaks()) && outside.add(context) &&
+                                Solver(table, outside).feasible())
           return false;
     return true;
   }
@@ -109,7 +109,7 @@ public:
   /// hyperplane until they hold on both: { i = 0, j = 0 } and { i = 1, j = 1 } give j <= i and j >= i.
   /// True if the envelope gained an end.
   bool wrap(const Operand &body, const Ends &bodyCuts, const Operand &flat, const Ends &flatCuts) {
-    if (!hasEquality(flat.piece))
+    if (!hasEquality(flat.disjunct))
       return false;
     const auto ridge = std::ranges::find_if(bodyCuts, [&](const End &cut) {
       const Int beyond = (cut.limit + 1) * cut.sign;
@@ -117,8 +117,8 @@ public:
     });
     if (ridge == bodyCuts.end())
       return false;
-    const Affine height = ridge->excess(table); // 1 on the flat piece, and at most 0 on the body.
-    const Int steepest = std::max(largestCoefficient(body.piece), largestCoefficient(flat.piece));
+    const Affine height = ridge->excess(table); // 1 on the flat disjunct, and at most 0 on the body.
+    const Int steepest = std::max(largestCoefficient(body.disjunct), largestCoefficient(flat.disjunct));
     bool gained = false;
     const auto tilt = [&](const End &cut, Solver &other, const Affine &lever) {
       if (cut.form == ridge->form || (!utmost && cut.form->hasQuotients))
@@ -134,47 +134,48 @@ public:
     };
     for (const End &cut : bodyCuts)
       tilt(cut, flat.solver, height);
-    Piece face = body.piece;
+    Disjunct face = body.disjunct;
     if (face.add(table.bound(height, {0, 0})) && face.add(context)) {
       Solver onFace(table, face);
       for (const End &cut : flatCuts)
         tilt(cut, onFace, table.add({nullptr, 1}, height, -1));
     }
     const Bound top = table.bound(height, {.hi = 1});
-    gained |= !piece.plainlyImplies(top);
+    gained |= !disjunct.plainlyImplies(top);
     keep(top);
     return gained;
   }
 
-  Piece piece;
-  bool empty = false; ///< Then so are both pieces.
+  Disjunct disjunct;
+  bool empty = false; ///< Then so are both disjuncts.
 
 private:
   bool holdsOn(const Operand &operand, const Bound &bound) const {
     return utmost ? operand.solver.implies(bound) : operand.solver.soonImplies(bound);
   }
-  void keep(const Bound &bound) { empty = empty || !piece.add(bound); }
+  void keep(const Bound &bound) { empty = empty || !disjunct.add(bound); }
 
-  static bool hasEquality(const Piece &piece) {
-    return std::ranges::any_of(piece.bounds(), [](const Bound &bound) { return bound.interval.isPoint(); });
+  static bool hasEquality(const Disjunct &disjunct) {
+    return std::ranges::any_of(disjunct.bounds(),
+                               [](const Bound &bound) { return bound.interval.isPoint(); });
   }
 
-  static Int largestCoefficient(const Piece &piece) {
+  static Int largestCoefficient(const Disjunct &disjunct) {
     Int largest = 1;
-    for (const Bound &bound : piece.bounds())
+    for (const Bound &bound : disjunct.bounds())
       for (const Term &term : bound.form->terms)
         largest = std::max(largest, abs(term.coefficient));
     return largest;
   }
 
   Table &table;
-  const Piece &context;
+  const Disjunct &context;
   bool utmost;
 };
 
 } // namespace
 
-Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged) {
+Merger mergePlainly(const Disjunct &a, const Disjunct &b, Disjunct &merged) {
   bool aCovers = true, bCovers = true;
   std::size_t differences = 0;
   Bound joined;
@@ -212,20 +213,20 @@ Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged) {
   return Merger::New;
 }
 
-Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Effort effort,
-             Piece &merged) {
-  const Directions aRays = exits(b.piece, a.outline), bRays = exits(a.piece, b.outline);
-  if (isPlainlyBent(a.piece, aRays, b.outline) || isPlainlyBent(b.piece, bRays, a.outline))
+Merger merge(Table &table, const Operand &a, const Operand &b, const Disjunct &context, Effort effort,
+             Disjunct &merged) {
+  const Directions aRays = exits(b.disjunct, a.outline), bRays = exits(a.disjunct, b.outline);
+  if (isPlainlyBent(a.disjunct, aRays, b.outline) || isPlainlyBent(b.disjunct, bRays, a.outline))
     return Merger::None;
-  if (aRays != 0 && bRays != 0 && a.piece.bounds().size() == 1 && b.piece.bounds().size() == 1)
+  if (aRays != 0 && bRays != 0 && a.disjunct.bounds().size() == 1 && b.disjunct.bounds().size() == 1)
     return Merger::None; // Two half-spaces that cross.
   Envelope envelope(table, context, effort == Effort::Utmost);
   Ends aCuts, bCuts;
-  if (!envelope.classify(a.piece, aRays, b, aCuts))
+  if (!envelope.classify(a.disjunct, aRays, b, aCuts))
     return Merger::None;
   if (aCuts.empty())
     return Merger::First;
-  if (!envelope.classify(b.piece, bRays, a, bCuts))
+  if (!envelope.classify(b.disjunct, bRays, a, bCuts))
     return Merger::None;
   if (bCuts.empty() || envelope.empty)
     return Merger::Second;
@@ -235,8 +236,8 @@ Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &cont
     if (envelope.empty || !envelope.isExact(aCuts, bCuts))
       return Merger::None;
   }
-  merged = std::move(envelope.piece);
+  merged = std::move(envelope.disjunct);
   return Merger::New;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -1,32 +1,32 @@
-/// One piece in the place of two.
+/// One disjunct in the place of two.
 #pragma once
 
 #include "presburger/coalesce/Reduce.h"
 #include "presburger/solve/Solver.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
-/// What became of two pieces.
+/// What became of two disjuncts.
 enum class Merger : std::uint8_t {
   Apart,  ///< Parallel bounds leave a gap between them, so no merge is worth trying.
   None,   ///< No merge was found.
   First,  ///< The first covers the second.
   Second, ///< The second covers the first.
-  New,    ///< A new piece is their union.
+  New,    ///< A new disjunct is their union.
 };
 
-/// From the rows alone: one piece covers the other, or they differ in one bound, whose intervals touch.
-Merger mergePlainly(const Piece &a, const Piece &b, Piece &merged);
+/// From the rows alone: one disjunct covers the other, or they differ in one bound, whose intervals touch.
+Merger mergePlainly(const Disjunct &a, const Disjunct &b, Disjunct &merged);
 
-/// A piece with its solver.
+/// A disjunct with its solver.
 struct Operand {
-  const Piece &piece;
+  const Disjunct &disjunct;
   Solver &solver;
-  const Outline &outline;
+  const RecessionCone &outline;
 };
 
-/// Looks for a piece that is the union of the two within the context. The solvers may assume the context.
-Merger merge(Table &table, const Operand &a, const Operand &b, const Piece &context, Effort effort,
-             Piece &merged);
+/// Looks for a disjunct that is the union of the two within the context. The solvers may assume the context.
+Merger merge(Table &table, const Operand &a, const Operand &b, const Disjunct &context, Effort effort,
+             Disjunct &merged);
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -10,20 +10,20 @@
 #include <cassert>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-/// Larger unions are not widened, since each bound is tried against each piece.
+/// Larger unions are not widened, since each bound is tried against each disjunct.
 constexpr std::size_t mostToWiden = 64;
 
-/// A piece that holds every piece of the set: the hulls of the bounds that all of them have.
-Piece plainHull(std::span<const Piece> set) {
+/// A disjunct that holds every disjunct of the set: the hulls of the bounds that all of them have.
+Disjunct plainHull(std::span<const Disjunct> set) {
   assert(!set.empty());
-  Piece result = set.front();
-  for (const Piece &piece : set.subspan(1)) {
+  Disjunct result = set.front();
+  for (const Disjunct &disjunct : set.subspan(1)) {
     for (std::size_t i = result.bounds().size(); i-- > 0;) {
       const Bound bound = result.bounds()[i];
-      const Bound *other = piece.find(bound.form);
+      const Bound *other = disjunct.find(bound.form);
       result.set(bound.form, other != nullptr ? hull(bound.interval, other->interval) : Interval{});
     }
   }
@@ -32,23 +32,23 @@ Piece plainHull(std::span<const Piece> set) {
 
 bool isEquality(const Bound &bound) { return bound.interval.isPoint(); }
 
-bool isHalfSpace(const Piece &piece) {
-  return piece.bounds().size() == 1 &&
-         piece.bounds()[0].interval.lo.isFinite() != piece.bounds()[0].interval.hi.isFinite();
+bool isHalfSpace(const Disjunct &disjunct) {
+  return disjunct.bounds().size() == 1 &&
+         disjunct.bounds()[0].interval.lo.isFinite() != disjunct.bounds()[0].interval.hi.isFinite();
 }
 
 /// Removes the half-spaces, if there are several, and leaves in `rest` the points outside them all. That is
-/// one piece: its redundant bounds are the half-spaces that the others cover, and only within it does the
+/// one disjunct: its redundant bounds are the half-spaces that the others cover, and only within it does the
 /// rest of the set matter. Half-spaces that plainly cover everything stay, for `coalesce` to join.
-bool takeHalfSpaces(Union &set, Piece &rest) {
+bool takeHalfSpaces(Union &set, Disjunct &rest) {
   if (std::ranges::count_if(set, isHalfSpace) < 2)
     return false;
-  for (const Piece &piece : set) {
-    if (!isHalfSpace(piece))
+  for (const Disjunct &disjunct : set) {
+    if (!isHalfSpace(disjunct))
       continue;
-    const Bound &bound = piece.bounds()[0];
+    const Bound &bound = disjunct.bounds()[0];
     if (!rest.add(bound.interval.lo.isFinite() ? below(bound) : above(bound))) {
-      rest = Piece();
+      rest = Disjunct();
       return false;
     }
   }
@@ -56,32 +56,32 @@ bool takeHalfSpaces(Union &set, Piece &rest) {
   return true;
 }
 
-/// Drops the ends beyond which lie only points of other pieces, and points outside the context.
+/// Drops the ends beyond which lie only points of other disjuncts, and points outside the context.
 class Widener {
 public:
-  Widener(Table &table, Union &set, std::span<const Piece> context)
+  Widener(Table &table, Union &set, std::span<const Disjunct> context)
       : table(table), set(set), context(context) {}
 
   bool run() {
-    for (Piece &piece : set) {
-      table.budget().spend(set.size() * piece.bounds().size());
-      const bool flat = std::ranges::any_of(piece.bounds(), isEquality);
-      for (const Piece &other : set)
-        if (&other != &piece && !growInto(piece, other) && flat)
-          growFlatInto(piece, other);
+    for (Disjunct &disjunct : set) {
+      table.budget().spend(set.size() * disjunct.bounds().size());
+      const bool flat = std::ranges::any_of(disjunct.bounds(), isEquality);
+      for (const Disjunct &other : set)
+        if (&other != &disjunct && !growInto(disjunct, other) && flat)
+          growFlatInto(disjunct, other);
       if (context.size() > 1)
-        growOutOfContext(piece);
+        growOutOfContext(disjunct);
     }
     return changed;
   }
 
 private:
   /// Drops the ends for which `harmless` accepts `gained`, the points beyond. An equality drops both or none.
-  template <class Harmless> void loosen(Piece &piece, Bound bound, const Harmless &harmless) {
+  template <class Harmless> void loosen(Disjunct &disjunct, Bound bound, const Harmless &harmless) {
     const auto drops = [&](const Bound &beyond) {
       if (beyond.isFalse())
         return true;
-      gained = piece;
+      gained = disjunct;
       gained.set(bound.form, beyond.interval);
       return harmless();
     };
@@ -89,37 +89,38 @@ private:
     const Interval kept{low ? -Int::infinity() : bound.interval.lo,
                         high ? Int::infinity() : bound.interval.hi};
     if (kept != bound.interval && (high || !isEquality(bound))) {
-      piece.set(bound.form, kept);
+      disjunct.set(bound.form, kept);
       changed = true;
     }
   }
 
-  /// Where the piece has all bounds of the other but one. False if it lacks more, or has no parallel to it.
-  bool growInto(Piece &piece, const Piece &other) {
+  /// Where the disjunct has all bounds of the other but one. False if it lacks more, or has no parallel to
+  /// it.
+  bool growInto(Disjunct &disjunct, const Disjunct &other) {
     const Bound *border = nullptr;
     for (const Bound &bound : other.bounds()) {
-      const Bound *mine = piece.find(bound.form);
+      const Bound *mine = disjunct.find(bound.form);
       if (mine == nullptr ||
           (!bound.interval.contains(mine->interval) && std::exchange(border, mine) != nullptr))
         return false;
     }
     if (border != nullptr && !isEquality(*border))
-      loosen(piece, *border, [&] { return gained.plainlyImplies(other); });
+      loosen(disjunct, *border, [&] { return gained.plainlyImplies(other); });
     return true;
   }
 
   /// Equalities hide parallel bounds: with i = 0, n > 0 is n > i.
-  void growFlatInto(Piece &piece, const Piece &other) {
-    if (piece.plainlyExcludes(other))
+  void growFlatInto(Disjunct &disjunct, const Disjunct &other) {
+    if (disjunct.plainlyExcludes(other))
       return;
-    const Directions wanted = Outline(other).stopped();
-    for (std::size_t i = piece.bounds().size(); i-- > 0;) {
-      const Bound bound = piece.bounds()[i];
+    const Directions wanted = RecessionCone(other).stopped();
+    for (std::size_t i = disjunct.bounds().size(); i-- > 0;) {
+      const Bound bound = disjunct.bounds()[i];
       if (isEquality(bound) || (reversed(stoppedBy(bound)) & wanted) == 0)
         continue;
-      loosen(piece, bound, [&] {
+      loosen(disjunct, bound, [&] {
         Solver solver(table, gained);
-        return (wanted & ~Outline(gained).stopped()) == 0 &&
+        return (wanted & ~RecessionCone(gained).stopped()) == 0 &&
                std::ranges::all_of(other.bounds(), [&](const Bound &needed) {
                  return gained.plainlyImplies(needed) ||
                         needed.interval.contains(solver.roughRange(needed.form));
@@ -128,32 +129,32 @@ private:
     }
   }
 
-  void growOutOfContext(Piece &piece) {
+  void growOutOfContext(Disjunct &disjunct) {
     const Union parts(context.begin(), context.end());
     std::uint64_t known = 0;
-    for (const Piece &part : context)
+    for (const Disjunct &part : context)
       for (const Bound &bound : part.bounds())
         known |= bound.form->mask;
-    for (std::size_t i = piece.bounds().size(); i-- > 0;)
-      if (const Bound bound = piece.bounds()[i]; (bound.form->mask & ~known) == 0)
-        loosen(piece, bound, [&] { return isSubset(table, intersect(table, {gained}, parts), set); });
+    for (std::size_t i = disjunct.bounds().size(); i-- > 0;)
+      if (const Bound bound = disjunct.bounds()[i]; (bound.form->mask & ~known) == 0)
+        loosen(disjunct, bound, [&] { return isSubset(table, intersect(table, {gained}, parts), set); });
   }
 
   Table &table;
   Union &set;
-  std::span<const Piece> context;
-  Piece gained;
+  std::span<const Disjunct> context;
+  Disjunct gained;
   bool changed = false;
 };
 
-void widen(Table &table, Union &set, std::span<const Piece> context) {
+void widen(Table &table, Union &set, std::span<const Disjunct> context) {
   if (set.size() + context.size() > 2 && set.size() <= mostToWiden && Widener(table, set, context).run())
     coalesce(table, set, Effort::Plain);
 }
 
 } // namespace
 
-void minimize(Table &table, Union &set, std::span<const Piece> context) {
+void minimize(Table &table, Union &set, std::span<const Disjunct> context) {
   if (table.isAudited()) [[unlikely]] {
     const Audit audit(table);
     const Union before = set;
@@ -161,23 +162,25 @@ void minimize(Table &table, Union &set, std::span<const Piece> context) {
     return audit.keepsPoints("minimize", before, set, context);
   }
   if (context.size() != 1)
-    std::erase_if(set, [&](const Piece &piece) {
-      return std::ranges::none_of(context, [&](const Piece &part) { return meets(table, piece, part); });
+    std::erase_if(set, [&](const Disjunct &disjunct) {
+      return std::ranges::none_of(context,
+                                  [&](const Disjunct &part) { return meets(table, disjunct, part); });
     });
   if (set.empty())
     return;
-  Piece known = plainHull(context), rest;
+  Disjunct known = plainHull(context), rest;
   if (takeHalfSpaces(set, rest) && !(dropRedundant(table, rest, known) && known.add(rest))) {
-    set.assign(1, Piece());
+    set.assign(1, Disjunct());
     return;
   }
   coalesce(table, set, Effort::Utmost, known);
   if (context.size() == 1)
     widen(table, set, context);
-  const bool mayJoin = std::ranges::any_of(set, [](const Piece &piece) { return piece.bounds().size() < 2; });
+  const bool mayJoin =
+      std::ranges::any_of(set, [](const Disjunct &disjunct) { return disjunct.bounds().size() < 2; });
   for (const Bound &bound : rest.bounds())
     for (const Bound &side : {below(bound), above(bound)})
-      if (Piece half; half.add(side))
+      if (Disjunct half; half.add(side))
         set.push_back(std::move(half));
   if (mayJoin && !rest.bounds().empty())
     coalesce(table, set, Effort::Plain);
@@ -185,4 +188,4 @@ void minimize(Table &table, Union &set, std::span<const Piece> context) {
     widen(table, set, context);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -3,10 +3,10 @@
 
 #include "presburger/Disjunct.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
-/// The same set within the context, which may be a union. Pieces grow into one another where that saves a
+/// The same set within the context, which may be a union. Disjuncts grow into one another where that saves a
 /// bound: `n < 0 or (n >= 0 and m < 0)` becomes `n < 0 or m < 0`.
-void minimize(Table &table, Union &set, std::span<const Piece> context);
+void minimize(Table &table, Union &set, std::span<const Disjunct> context);
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -9,14 +9,14 @@
 #include <optional>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-/// The bounds of a piece within a context, in one simplex whose intervals are loosened and tightened.
+/// The bounds of a disjunct within a context, in one simplex whose intervals are loosened and tightened.
 class Reducer {
 public:
-  Reducer(Table &table, Piece &piece, const Piece &context, const Piece &both)
-      : piece(piece), context(context), system(table, both) {}
+  Reducer(Table &table, Disjunct &disjunct, const Disjunct &context, const Disjunct &both)
+      : disjunct(disjunct), context(context), system(table, both) {}
 
   bool solve() {
     const Points points = simplex.solve(system);
@@ -30,24 +30,24 @@ public:
     bool found = false;
     for (Simplex::Slot slot = 0; slot < count && !found; ++slot)
       found = simplex.isBasic(slot) && stuckValue(slot);
-    for (std::size_t i = 0; found && i < piece.bounds().size(); ++i) {
-      const Form *form = piece.bounds()[i].form;
+    for (std::size_t i = 0; found && i < disjunct.bounds().size(); ++i) {
+      const Form *form = disjunct.bounds()[i].form;
       const Simplex::Slot slot = slotOf(form);
       if (const std::optional<Int> value = stuckValue(slot)) {
         intervalOf(slot) = {*value, *value};
         simplex.setInterval(slot, intervalOf(slot));
-        piece.set(form, intervalOf(slot));
+        disjunct.set(form, intervalOf(slot));
       }
     }
     return found;
   }
 
   /// Quotients go first, then the later forms, so that the simpler of two equivalent bounds stays.
-  void dropRedundant(const Outline &outline) {
+  void dropRedundant(const RecessionCone &outline) {
     for (const bool quotients : {true, false})
-      for (std::size_t i = piece.bounds().size(); i-- > 0;)
-        if (piece.bounds()[i].form->hasQuotients == quotients)
-          loosen(piece.bounds()[i], outline);
+      for (std::size_t i = disjunct.bounds().size(); i-- > 0;)
+        if (disjunct.bounds()[i].form->hasQuotients == quotients)
+          loosen(disjunct.bounds()[i], outline);
   }
 
 private:
@@ -84,7 +84,7 @@ private:
   }
 
   /// Drops each end beyond which no point would lie without it. An equality keeps both ends or none.
-  void loosen(Bound bound, const Outline &outline) {
+  void loosen(Bound bound, const RecessionCone &outline) {
     const Simplex::Slot slot = slotOf(bound.form);
     const Bound *given = context.find(bound.form);
     const Interval outer = given != nullptr ? meet(bound.form->range, given->interval) : bound.form->range;
@@ -111,26 +111,26 @@ private:
       return;
     intervalOf(slot) = meet(kept, outer);
     simplex.setInterval(slot, intervalOf(slot));
-    piece.set(bound.form, kept);
+    disjunct.set(bound.form, kept);
   }
 
-  Piece &piece;
-  const Piece &context;
+  Disjunct &disjunct;
+  const Disjunct &context;
   System system;
   Simplex simplex;
 };
 
-bool reduceBounds(Table &table, Piece &piece, const Piece &context, bool equalities) {
+bool reduceBounds(Table &table, Disjunct &disjunct, const Disjunct &context, bool equalities) {
   const bool alone = context.bounds().empty();
   // A normal bound holds on part of its form's range, and fails on another.
-  if (alone && piece.bounds().size() == 1 && !piece.bounds()[0].form->hasQuotients &&
-      !piece.bounds()[0].interval.isPoint())
+  if (alone && disjunct.bounds().size() == 1 && !disjunct.bounds()[0].form->hasQuotients &&
+      !disjunct.bounds()[0].interval.isPoint())
     return true;
-  Piece within;
-  if (!alone && !(within = context).add(piece))
+  Disjunct within;
+  if (!alone && !(within = context).add(disjunct))
     return false;
-  const Piece &both = alone ? piece : within;
-  Outline outline(piece);
+  const Disjunct &both = alone ? disjunct : within;
+  RecessionCone outline(disjunct);
   for (const Bound &bound : context.bounds())
     outline.add(bound);
   const bool unravels = outline.unravels(both);
@@ -141,38 +141,38 @@ bool reduceBounds(Table &table, Piece &piece, const Piece &context, bool equalit
                : (low || !bound.interval.lo.isFinite()) && (high || !bound.interval.hi.isFinite());
   };
   table.budget().spend(both.bounds().size());
-  if (unravels && std::ranges::all_of(piece.bounds(), isPlainlyNeeded))
+  if (unravels && std::ranges::all_of(disjunct.bounds(), isPlainlyNeeded))
     return true;
-  Reducer reducer(table, piece, context, both);
+  Reducer reducer(table, disjunct, context, both);
   if (!reducer.solve())
     return false;
   if (equalities && !unravels && reducer.findEqualities())
-    outline = Outline::opaque();
+    outline = RecessionCone::opaque();
   reducer.dropRedundant(outline);
   return true;
 }
 
-bool audited(const char *name, decltype(reduce) &operation, Table &table, Piece &piece,
-             const Piece &context) {
+bool audited(const char *name, decltype(reduce) &operation, Table &table, Disjunct &disjunct,
+             const Disjunct &context) {
   const Audit audit(table);
-  const Union before{piece};
-  const bool inhabited = operation(table, piece, context);
-  audit.keepsPoints(name, before, inhabited ? Union{piece} : Union(), {&context, 1});
+  const Union before{disjunct};
+  const bool inhabited = operation(table, disjunct, context);
+  audit.keepsPoints(name, before, inhabited ? Union{disjunct} : Union(), {&context, 1});
   return inhabited;
 }
 
 } // namespace
 
-bool dropRedundant(Table &table, Piece &piece, const Piece &context) {
+bool dropRedundant(Table &table, Disjunct &disjunct, const Disjunct &context) {
   if (table.isAudited()) [[unlikely]]
-    return audited("dropRedundant", dropRedundant, table, piece, context);
-  return reduceBounds(table, piece, context, false);
+    return audited("dropRedundant", dropRedundant, table, disjunct, context);
+  return reduceBounds(table, disjunct, context, false);
 }
 
-bool reduce(Table &table, Piece &piece, const Piece &context) {
+bool reduce(Table &table, Disjunct &disjunct, const Disjunct &context) {
   if (table.isAudited()) [[unlikely]]
-    return audited("reduce", reduce, table, piece, context);
-  return tidyQuotients(table, piece, context) && reduceBounds(table, piece, context, true);
+    return audited("reduce", reduce, table, disjunct, context);
+  return tidyQuotients(table, disjunct, context) && reduceBounds(table, disjunct, context, true);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -3,21 +3,21 @@
 
 #include "presburger/Disjunct.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
-/// Drops from `piece` the bounds that the others and `context` imply, so that it stays the same within the
+/// Drops from `disjunct` the bounds that the others and `context` imply, so that it stays the same within the
 /// context. False if the two have no common point.
-[[nodiscard]] bool dropRedundant(Table &table, Piece &piece, const Piece &context = {});
-/// The same, after finding hidden equalities and removing the quotients that the piece can do without.
-[[nodiscard]] bool reduce(Table &table, Piece &piece, const Piece &context = {});
+[[nodiscard]] bool dropRedundant(Table &table, Disjunct &disjunct, const Disjunct &context = {});
+/// The same, after finding hidden equalities and removing the quotients that the disjunct can do without.
+[[nodiscard]] bool reduce(Table &table, Disjunct &disjunct, const Disjunct &context = {});
 
 enum class Effort : std::uint8_t {
-  Plain,  ///< Only what the rows alone show: repeated, covered and adjacent pieces.
+  Plain,  ///< Only what the rows alone show: repeated, covered and adjacent disjuncts.
   Full,   ///< Also redundant bounds, hidden equalities, fixed quotients, and merges that need the simplex.
   Utmost, ///< Also merges that only rounding shows, or that tilt bounds with quotients.
 };
 
-/// The same set within the context, in no more pieces.
-void coalesce(Table &table, Union &set, Effort effort, const Piece &context = {});
+/// The same set within the context, in no more disjuncts.
+void coalesce(Table &table, Union &set, Effort effort, const Disjunct &context = {});
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

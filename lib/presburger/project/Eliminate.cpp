@@ -1,4 +1,4 @@
-/// Each step turns one problem "for some values of these variables, the piece holds" into problems whose
+/// Each step turns one problem "for some values of these variables, the disjunct holds" into problems whose
 /// union is the same set. Steps that keep one problem come first; isl gets what no step can take.
 #include "presburger/project/Eliminate.h"
 
@@ -12,10 +12,10 @@
 #include <algorithm>
 #include <cassert>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-/// How one variable occurs in a piece.
+/// How one variable occurs in a disjunct.
 struct Use {
   std::array<std::int64_t, 2> sides{}, strided{}; ///< Bounds from below and above; those with a step above 1.
   bool occurs = false, inQuotient = false;
@@ -51,10 +51,10 @@ public:
   Projector(Table &table, Goal goal) : table(table), goal(goal) {}
 
   /// False if the goal is any point and isl would find it sooner.
-  bool run(const Piece &piece, std::vector<Var> vars, Union &result) {
+  bool run(const Disjunct &disjunct, std::vector<Var> vars, Union &result) {
     if (std::ranges::any_of(vars, [&](Var var) { return table.range(var).empty(); }))
       return true;
-    now = {&table, piece, std::move(vars)};
+    now = {&table, disjunct, std::move(vars)};
     while (true) {
       Outcome outcome = Outcome::Goes;
       while (outcome == Outcome::Goes)
@@ -63,8 +63,8 @@ public:
         if (goal == Goal::AnyPoint)
           return false;
         askIsl(result);
-      } else if (outcome == Outcome::Done && (splits == 0 || dropRedundant(table, now.piece))) {
-        result.push_back(std::move(now.piece));
+      } else if (outcome == Outcome::Done && (splits == 0 || dropRedundant(table, now.disjunct))) {
+        result.push_back(std::move(now.disjunct));
       }
       if (waiting.empty() || (goal == Goal::AnyPoint && !result.empty()))
         return true;
@@ -103,7 +103,7 @@ private:
     constexpr std::int64_t harmlessGrowth = 4, hopelessGrowth = 400;
     if (!now.tidy && (plainest == uses.size() || uses[plainest].growth() > harmlessGrowth)) {
       now.tidy = true;
-      return goesIf(dropRedundant(table, now.piece));
+      return goesIf(dropRedundant(table, now.disjunct));
     }
     if (plainest == uses.size())
       return eliminateStrided();
@@ -126,7 +126,7 @@ private:
       const Interval range = table.range(now.vars[k]);
       uses[k].sides = {range.lo.isFinite(), range.hi.isFinite()};
     }
-    for (const Bound &bound : now.piece.bounds())
+    for (const Bound &bound : now.disjunct.bounds())
       if ((bound.form->mask & mask) != 0)
         survey(bound);
     std::size_t kept = 0;
@@ -173,9 +173,9 @@ private:
   }
 
   Outcome castShadow(Var var) {
-    Piece next;
-    const bool inhabited = Shadow(table, now.piece, var, now.vars).cast(next);
-    now.piece = std::move(next);
+    Disjunct next;
+    const bool inhabited = Shadow(table, now.disjunct, var, now.vars).cast(next);
+    now.disjunct = std::move(next);
     now.forget(var);
     return goesIf(inhabited);
   }
@@ -191,15 +191,15 @@ private:
       const Form *form = table.variable(var).form;
       consider({form, solver.range(form)});
     }
-    for (const auto &[form, interval] : now.piece.bounds())
+    for (const auto &[form, interval] : now.disjunct.bounds())
       if (std::ranges::any_of(form->terms, [&](const Term &term) { return useOf(term.var) != nullptr; }))
         consider({form, meet(interval, form->range)});
     return best;
   }
 
   void waitWith(Solver &solver, const Bound &plane) {
-    if (Piece piece = now.piece; !plane.isFalse() && solver.admits(plane) && piece.add(plane)) {
-      waiting.push_back({&table, std::move(piece), now.vars});
+    if (Disjunct disjunct = now.disjunct; !plane.isFalse() && solver.admits(plane) && disjunct.add(plane)) {
+      waiting.push_back({&table, std::move(disjunct), now.vars});
       ++splits;
     }
   }
@@ -208,32 +208,32 @@ private:
   Outcome eliminateStrided() {
     std::tuple<Int, std::size_t, std::int64_t, Var> best{Int::infinity(), 0, 0, 0};
     for (std::size_t k = 0; k < uses.size(); ++k) {
-      const Shadow shadow(table, now.piece, now.vars[k], now.vars);
+      const Shadow shadow(table, now.disjunct, now.vars[k], now.vars);
       best = std::min(best, {shadow.splinterCount(), shadow.quotientPairs(), uses[k].growth(), now.vars[k]});
     }
     const Int splinters = std::get<0>(best);
     const Var var = std::get<3>(best);
 
-    Solver solver(table, now.piece);
+    Solver solver(table, now.disjunct);
     if (!solver.feasible())
       return Outcome::Dropped;
     const Cases cases = fewestCases(solver);
-    // Two plain pieces serve later questions better than one with new quotients.
+    // Two plain disjuncts serve later questions better than one with new quotients.
     const bool enumerate = cases.count() <= splinters + 2;
     const auto [mostAtOnce, mostInAll] = goal == Goal::AnyPoint ? std::pair(8, 48) : std::pair(40, 1000);
     const Int branches = enumerate ? cases.count() : splinters;
     if (constexpr int few = 8; branches > few && !now.straight)
-      return goesIf(now.straighten());
+      return goesIf(now.reduceBasis());
     if (branches > mostAtOnce || (branches > 1 && splits > mostInAll))
       return Outcome::Stuck;
     if (!enumerate) {
-      for (const Bound &plane : Shadow(table, now.piece, var, now.vars).splinters())
+      for (const Bound &plane : Shadow(table, now.disjunct, var, now.vars).splinters())
         waitWith(solver, plane);
       return castShadow(var);
     }
     for (Int value = cases.values.hi; value >= cases.values.lo; value -= 1) {
       const Bound plane = boundOn(cases.form, {value, value});
-      if (plane.isTrue()) // The ranges already fix the form, so the piece cannot hold this equality.
+      if (plane.isTrue()) // The ranges already fix the form, so the disjunct cannot hold this equality.
         return goesIf(now.reduceEquality({cases.form, {value, value}}));
       waitWith(solver, plane);
     }
@@ -242,13 +242,14 @@ private:
 
   /// Reading a set back makes isl turn its existential variables into quotients.
   void askIsl(Union &result) {
-    std::vector<Var> kept = freeVariables(table, now.piece);
+    std::vector<Var> kept = freeVariables(table, now.disjunct);
     std::erase_if(kept, [&](Var var) { return std::ranges::binary_search(now.vars, var); });
     std::vector<Affine> values;
     for (const Var var : kept)
       values.push_back(table.variable(var));
-    for (Piece &piece : readSet(table, SetWriter(table, {}, {}).write({now.piece}, kept), {}, values))
-      result.push_back(std::move(piece));
+    for (Disjunct &disjunct :
+         readSet(table, SetWriter(table, {}, {}).write({now.disjunct}, kept), {}, values))
+      result.push_back(std::move(disjunct));
   }
 
   Table &table;
@@ -260,15 +261,15 @@ private:
   int splits = 0;
 };
 
-Union eliminateFromAll(Table &table, std::span<const Piece> pieces, std::span<const Var> vars) {
+Union eliminateFromAll(Table &table, std::span<const Disjunct> disjuncts, std::span<const Var> vars) {
   assert(std::ranges::none_of(vars, [&](Var var) { return table.quotient(var) != nullptr; }));
   if (table.isAudited()) [[unlikely]]
-    return Audit(table).eliminate(pieces, vars, eliminateFromAll(table, pieces, vars));
+    return Audit(table).eliminate(disjuncts, vars, eliminateFromAll(table, disjuncts, vars));
   Union result;
-  for (const Piece &piece : pieces) {
+  for (const Disjunct &disjunct : disjuncts) {
     std::vector<Var> sorted(vars.begin(), vars.end());
     sortUnique(sorted);
-    Projector(table, Projector::Goal::AllPoints).run(piece, std::move(sorted), result);
+    Projector(table, Projector::Goal::AllPoints).run(disjunct, std::move(sorted), result);
   }
   if (result.size() > 1)
     coalesce(table, result, Effort::Plain);
@@ -277,27 +278,27 @@ Union eliminateFromAll(Table &table, std::span<const Piece> pieces, std::span<co
 
 } // namespace
 
-std::vector<Var> freeVariables(const Table &table, const Piece &piece) {
+std::vector<Var> freeVariables(const Table &table, const Disjunct &disjunct) {
   std::vector<Var> vars;
-  for (const Bound &bound : piece.bounds())
+  for (const Bound &bound : disjunct.bounds())
     table.collectFree(bound.form, vars);
   std::ranges::sort(vars);
   return vars;
 }
 
-Union eliminate(Table &table, const Piece &piece, std::span<const Var> vars) {
-  return eliminateFromAll(table, {&piece, 1}, vars);
+Union eliminate(Table &table, const Disjunct &disjunct, std::span<const Var> vars) {
+  return eliminateFromAll(table, {&disjunct, 1}, vars);
 }
 
 Union eliminate(Table &table, const Union &set, std::span<const Var> vars) {
   return eliminateFromAll(table, set, vars);
 }
 
-std::optional<bool> hasPointByElimination(Table &table, const Piece &piece) {
+std::optional<bool> hasPointByElimination(Table &table, const Disjunct &disjunct) {
   Union found;
-  if (!Projector(table, Projector::Goal::AnyPoint).run(piece, freeVariables(table, piece), found))
+  if (!Projector(table, Projector::Goal::AnyPoint).run(disjunct, freeVariables(table, disjunct), found))
     return std::nullopt;
   return !found.empty();
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cassert>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 Int roundDiv(Int a, Int b) { return floorDiv((a * 2 * b.sign()) + abs(b), abs(b) * 2); }
@@ -28,7 +28,7 @@ Var Problem::freshVariable() {
     const Var var = table->scratchVariable(index);
     const auto place = std::ranges::lower_bound(vars, var);
     const auto usesIt = [&](const Bound &bound) { return table->dependsOn(bound.form, var); };
-    if ((place == vars.end() || *place != var) && std::ranges::none_of(piece.bounds(), usesIt)) {
+    if ((place == vars.end() || *place != var) && std::ranges::none_of(disjunct.bounds(), usesIt)) {
       vars.insert(place, var);
       return var;
     }
@@ -37,15 +37,15 @@ Var Problem::freshVariable() {
 
 /// The value takes over the variable's range.
 bool Problem::replace(Var var, const Affine &value) {
-  Piece next;
-  for (const Bound &bound : piece.bounds())
+  Disjunct next;
+  for (const Bound &bound : disjunct.bounds())
     if (!next.add(table->dependsOn(bound.form, var)
                       ? table->bound(table->substitute({bound.form, 0}, var, value), bound.interval)
                       : bound))
       return false;
-  piece = std::move(next);
+  disjunct = std::move(next);
   tidy = false;
-  return piece.add(table->bound(value, table->range(var)));
+  return disjunct.add(table->bound(value, table->range(var)));
 }
 
 /// `zero` has the variable as a term, with coefficient 1 or -1, and nowhere else.
@@ -57,7 +57,7 @@ bool Problem::solveFor(Var var, const Affine &zero) {
 
 bool Problem::solve(Var var, Bound equality) {
   assert(equality.interval.isPoint());
-  piece.remove(equality.form);
+  disjunct.remove(equality.form);
   return solveFor(var, {equality.form, -equality.interval.lo});
 }
 
@@ -65,10 +65,10 @@ bool Problem::solve(Var var, Bound equality) {
 /// down to 1.
 bool Problem::reduceEquality(Bound equality) {
   assert(equality.interval.isPoint());
-  piece.remove(equality.form);
+  disjunct.remove(equality.form);
   const Factored parts = factorOut(*table, {equality.form, -equality.interval.lo}, vars);
   const Affine share = table->floorDiv(parts.rest, parts.factor);
-  if (!piece.add(table->bound(table->add(parts.rest, share, -parts.factor), {0, 0})))
+  if (!disjunct.add(table->bound(table->add(parts.rest, share, -parts.factor), {0, 0})))
     return false;
   for (Affine multiple = parts.multiple;;) {
     const std::span<const Term> terms = multiple.form->terms;
@@ -80,7 +80,7 @@ bool Problem::reduceEquality(Bound equality) {
     for (const auto &[var, coefficient] : terms)
       if (var != pivot)
         shift.push_back({var, -roundDiv(coefficient, least)});
-    const std::optional<Affine> value = shear(pivot, shift);
+    const std::optional<Affine> value = transformUnimodularly(pivot, shift);
     if (!value)
       return false;
     multiple = table->substitute(multiple, pivot, *value);
@@ -88,8 +88,8 @@ bool Problem::reduceEquality(Bound equality) {
 }
 
 /// Replaces the variable by a new one plus multiples of others, which maps integer points to integer points
-/// both ways. Returns that sum, or nothing if the piece turns out empty.
-std::optional<Affine> Problem::shear(Var var, std::span<const Term> shift) {
+/// both ways. Returns that sum, or nothing if the disjunct turns out empty.
+std::optional<Affine> Problem::transformUnimodularly(Var var, std::span<const Term> shift) {
   const Var renamed = table->range(var) == Interval{} ? var : freshVariable();
   const Affine value = table->add(table->variable(renamed), table->affine(shift));
   if (renamed != var)
@@ -99,10 +99,10 @@ std::optional<Affine> Problem::shear(Var var, std::span<const Term> shift) {
 
 /// Large steps often only mean that the variables are a skewed basis of the lattice. As Gauss did, this
 /// takes from each column of coefficients the nearest multiple of another, for as long as that shortens it.
-bool Problem::straighten() {
+bool Problem::reduceBasis() {
   const auto product = [&](Var a, Var b) {
     Int sum = a == b && table->range(a) != Interval{} ? 1 : 0;
-    for (const Bound &bound : piece.bounds())
+    for (const Bound &bound : disjunct.bounds())
       sum += coefficientOf(bound.form, a) * coefficientOf(bound.form, b);
     return sum;
   };
@@ -116,7 +116,7 @@ bool Problem::straighten() {
       for (const Var other : vars)
         if (const Int overlap = product(var, other); other != var && abs(overlap) * 2 > length)
           shift.push_back({other, -roundDiv(overlap, length)});
-      if (!shift.empty() && !shear(var, shift))
+      if (!shift.empty() && !transformUnimodularly(var, shift))
         return false;
       changed |= !shift.empty();
     }
@@ -128,7 +128,7 @@ bool Problem::straighten() {
 /// Each quotient floor(e / d) of the variables becomes one more of them, q, with 0 <= e - d q < d.
 bool Problem::openQuotients() {
   std::vector<Var> quotients;
-  for (const Bound &bound : piece.bounds())
+  for (const Bound &bound : disjunct.bounds())
     if (bound.form->hasQuotients)
       std::ranges::copy(table->quotientsOf(bound.form), std::back_inserter(quotients));
   sortUnique(quotients);
@@ -142,7 +142,7 @@ bool Problem::openQuotients() {
           known != opened.end())
         term.var = known->second;
   };
-  Piece next;
+  Disjunct next;
   for (const Var var : quotients) {
     const Quotient &quotient = *table->quotient(var);
     rename(quotient.numerator.form);
@@ -155,15 +155,15 @@ bool Problem::openQuotients() {
     if (!next.add(boundOnSum(*table, terms, {least, least + quotient.divisor - 1})))
       return false;
   }
-  for (const Bound &bound : piece.bounds()) {
+  for (const Bound &bound : disjunct.bounds()) {
     if (bound.form->hasQuotients)
       rename(bound.form);
     if (!next.add(bound.form->hasQuotients ? boundOnSum(*table, terms, bound.interval) : bound))
       return false;
   }
-  piece = std::move(next);
+  disjunct = std::move(next);
   tidy = false;
   return true;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

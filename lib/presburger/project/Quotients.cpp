@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-bool hasQuotients(const Piece &piece) {
-  return std::ranges::any_of(piece.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
+bool hasQuotients(const Disjunct &disjunct) {
+  return std::ranges::any_of(disjunct.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
 }
 
 /// The values whose quotient by the divisor lies in the interval.
@@ -34,8 +34,8 @@ Bound unfold(Table &table, Bound bound) {
 }
 
 /// A bound on (e + c) mod d as one on e mod d, if the residues that it allows stay one interval and no
-/// other bound of the piece needs its quotient.
-Bound unshift(Table &table, const Piece &piece, const Bound &bound) {
+/// other bound of the disjunct needs its quotient.
+Bound unshift(Table &table, const Disjunct &disjunct, const Bound &bound) {
   const Quotient *quotient = bound.form != nullptr ? table.quotient(bound.form->terms.back().var) : nullptr;
   if (quotient == nullptr || quotient->remainder != bound.form || quotient->numerator.constant == 0)
     return bound;
@@ -45,25 +45,26 @@ Bound unshift(Table &table, const Piece &piece, const Bound &bound) {
   const auto sharesIt = [&](const Bound &other) {
     return other.form != bound.form && table.dependsOn(other.form, bound.form->terms.back().var);
   };
-  if (greatest >= divisor || std::ranges::any_of(piece.bounds(), sharesIt))
+  if (greatest >= divisor || std::ranges::any_of(disjunct.bounds(), sharesIt))
     return bound;
   const Affine plain{quotient->numerator.form, 0};
   return table.bound(table.add(plain, table.floorDiv(plain, divisor), -divisor), {least, greatest});
 }
 
-bool rewriteBounds(Table &table, Piece &piece) {
-  Piece result;
-  for (const Bound &bound : piece.bounds())
-    if (!result.add(bound.form->hasQuotients ? unshift(table, piece, unfold(table, bound)) : bound))
+bool rewriteBounds(Table &table, Disjunct &disjunct) {
+  Disjunct result;
+  for (const Bound &bound : disjunct.bounds())
+    if (!result.add(bound.form->hasQuotients ? unshift(table, disjunct, unfold(table, bound)) : bound))
       return false;
-  piece = std::move(result);
+  disjunct = std::move(result);
   return true;
 }
 
-/// The quotients that have one value on the piece, latest first.
-ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Piece &piece, const Piece &within) {
+/// The quotients that have one value on the disjunct, latest first.
+ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Disjunct &disjunct,
+                                                const Disjunct &within) {
   ShortVector<Var> quotients;
-  for (const Bound &bound : piece.bounds())
+  for (const Bound &bound : disjunct.bounds())
     if (bound.form->hasQuotients)
       for (const Var var : table.quotientsOf(bound.form))
         quotients.push_back(var);
@@ -72,7 +73,7 @@ ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Piece &piece
   ShortVector<std::pair<Var, Int>> fixed;
   Solver solver(table, within);
   // Remainders repeat, so they do not keep a numerator from running off.
-  Outline outline;
+  RecessionCone outline;
   for (const Bound &bound : within.bounds())
     if (const Quotient *last = table.quotient(bound.form->terms.back().var);
         last == nullptr || last->remainder != bound.form)
@@ -90,25 +91,26 @@ ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Piece &piece
 
 } // namespace
 
-bool tidyQuotients(Table &table, Piece &piece, const Piece &context) {
-  if (!hasQuotients(piece))
+bool tidyQuotients(Table &table, Disjunct &disjunct, const Disjunct &context) {
+  if (!hasQuotients(disjunct))
     return true;
-  if (!rewriteBounds(table, piece))
+  if (!rewriteBounds(table, disjunct))
     return false;
-  if (!hasQuotients(piece))
+  if (!hasQuotients(disjunct))
     return true;
-  Piece within = piece;
+  Disjunct within = disjunct;
   if (!within.add(context))
     return false;
-  const auto fixed = fixedQuotients(table, piece, within);
-  // Where the numerator gives the quotient this value, the two are interchangeable; and the piece lies there.
+  const auto fixed = fixedQuotients(table, disjunct, within);
+  // Where the numerator gives the quotient this value, the two are interchangeable; and the disjunct lies
+  // there.
   for (const auto &[var, value] : fixed) {
     const Quotient &quotient = *table.quotient(var);
-    if (!substitute(table, piece, var, {nullptr, value}) ||
-        !piece.add(table.bound(quotient.numerator, dividends({value, value}, quotient.divisor))))
+    if (!substitute(table, disjunct, var, {nullptr, value}) ||
+        !disjunct.add(table.bound(quotient.numerator, dividends({value, value}, quotient.divisor))))
       return false;
   }
-  return fixed.empty() || rewriteBounds(table, piece);
+  return fixed.empty() || rewriteBounds(table, disjunct);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cassert>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 Int commonFactor(const Form *form, std::span<const Var> vars) {
@@ -43,14 +43,14 @@ Factored factorOut(Table &table, const Affine &value, std::span<const Var> vars)
   return {factor, table.affine(inner), table.affine(outer, value.constant)};
 }
 
-Shadow::Shadow(Table &table, const Piece &piece, Var var, std::span<const Var> vars)
-    : table(table), piece(piece), var(var), vars(vars) {
+Shadow::Shadow(Table &table, const Disjunct &disjunct, Var var, std::span<const Var> vars)
+    : table(table), disjunct(disjunct), var(var), vars(vars) {
   assert(std::ranges::is_sorted(vars) && std::ranges::binary_search(vars, var));
   lowers.reserve(6);
   uppers.reserve(6);
   terms.reserve(12);
   Interval own = table.range(var);
-  for (const auto &[form, interval] : piece.bounds()) {
+  for (const auto &[form, interval] : disjunct.bounds()) {
     const Int coefficient = coefficientOf(form, var);
     if (coefficient != 0 && form->terms.size() == 1)
       own = meet(own, interval);
@@ -161,8 +161,8 @@ Bound Shadow::pairCondition(const Side &lower, const Side &upper) {
   return isExact(lower, upper) ? Bound{} : combine(reduced(lower), reduced(upper), true);
 }
 
-bool Shadow::cast(Piece &result) {
-  for (const Bound &bound : piece.bounds())
+bool Shadow::cast(Disjunct &result) {
+  for (const Bound &bound : disjunct.bounds())
     if (coefficientOf(bound.form, var) == 0 && !result.add(bound))
       return false;
   for (const Side &lower : lowers)
@@ -172,4 +172,4 @@ bool Shadow::cast(Piece &result) {
   return true;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -9,7 +9,7 @@
 
 #include "presburger/Disjunct.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// Table::bound for a sum of terms, which it may change. It interns only the form that the bound keeps.
 Bound boundOnSum(Table &table, std::span<Term> terms, const Interval &interval);
@@ -29,17 +29,18 @@ Factored factorOut(Table &table, const Affine &value, std::span<const Var> vars)
 class Shadow {
 public:
   /// `var` is one of the sorted `vars`, and is inside no quotient. Nor are the others, unless every pair of
-  /// bounds is exact without a new quotient. The piece must outlive the shadow.
-  Shadow(Table &table, const Piece &piece, Var var, std::span<const Var> vars);
+  /// bounds is exact without a new quotient. The disjunct must outlive the shadow.
+  Shadow(Table &table, const Disjunct &disjunct, Var var, std::span<const Var> vars);
 
   /// How many pairs of bounds need a new quotient.
   std::size_t quotientPairs() const;
   /// Zero if `cast` is exact.
   Int splinterCount() const;
-  /// Equalities. The projection of the piece is `cast` and the projections of the piece with each of them.
+  /// Equalities. The projection of the disjunct is `cast` and the projections of the disjunct with each of
+  /// them.
   std::vector<Bound> splinters();
   /// The dark shadow, without the variable. False if that is plainly empty.
-  [[nodiscard]] bool cast(Piece &result);
+  [[nodiscard]] bool cast(Disjunct &result);
 
 private:
   /// sign * form + constant >= 0.
@@ -62,7 +63,7 @@ private:
   Bound pairCondition(const Side &lower, const Side &upper);
 
   Table &table;
-  const Piece &piece;
+  const Disjunct &disjunct;
   Var var;
   std::span<const Var> vars;
   std::array<std::byte, 2048> firstBlock;
@@ -71,4 +72,4 @@ private:
   std::pmr::vector<Term> terms{&memory};
 };
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

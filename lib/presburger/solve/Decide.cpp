@@ -7,36 +7,36 @@
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-/// What is left of a piece of one set after taking away the pieces of another that precede `next`.
+/// What is left of a disjunct of one set after taking away the disjuncts of another that precede `next`.
 struct Remainder {
-  Piece piece;
+  Disjunct disjunct;
   std::size_t next;
 };
 
-bool hasQuotients(const Piece &piece) {
-  return std::ranges::any_of(piece.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
+bool hasQuotients(const Disjunct &disjunct) {
+  return std::ranges::any_of(disjunct.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
 }
 
 /// Adds the parts of `rest` outside `cover` to `open`. False, with nothing added, if the two do not meet.
-bool takeAway(Table &table, const Remainder &rest, Solver &solver, const Piece &cover,
+bool takeAway(Table &table, const Remainder &rest, Solver &solver, const Disjunct &cover,
               std::vector<Remainder> &open) {
-  if (rest.piece.plainlyExcludes(cover))
+  if (rest.disjunct.plainlyExcludes(cover))
     return false;
-  if (Piece both = rest.piece; !both.add(cover) || !Solver(table, both).feasible())
+  if (Disjunct both = rest.disjunct; !both.add(cover) || !Solver(table, both).feasible())
     return false;
-  Piece inside = rest.piece;
+  Disjunct inside = rest.disjunct;
   for (const Bound &bound : cover.bounds()) {
-    if (rest.piece.plainlyImplies(bound))
+    if (rest.disjunct.plainlyImplies(bound))
       continue;
     bool cuts = false;
     for (const Bound &outside : {below(bound), above(bound)}) {
       if (outside.isFalse() || !solver.admits(outside))
         continue;
       cuts = true;
-      if (Piece part = inside; part.add(outside))
+      if (Disjunct part = inside; part.add(outside))
         open.push_back({std::move(part), rest.next});
     }
     if (cuts && !inside.add(bound))
@@ -45,24 +45,25 @@ bool takeAway(Table &table, const Remainder &rest, Solver &solver, const Piece &
   return true;
 }
 
-bool isCovered(Table &table, const Piece &piece, const Union &covers) {
-  std::vector<Remainder> open{{piece, 0}};
+bool isCovered(Table &table, const Disjunct &disjunct, const Union &covers) {
+  std::vector<Remainder> open{{disjunct, 0}};
   while (!open.empty()) {
     Remainder rest = std::move(open.back());
     open.pop_back();
-    const std::span<const Piece> later = std::span(covers).subspan(rest.next);
+    const std::span<const Disjunct> later = std::span(covers).subspan(rest.next);
     table.budget().spend(1 + later.size());
-    if (std::ranges::any_of(later, [&](const Piece &cover) { return rest.piece.plainlyImplies(cover); }))
+    if (std::ranges::any_of(later,
+                            [&](const Disjunct &cover) { return rest.disjunct.plainlyImplies(cover); }))
       continue;
     // With quotients, many parts have rational points but no integer one, and would be cut up in vain.
-    Solver solver(table, rest.piece);
-    const bool checked = later.size() > 2 && hasQuotients(rest.piece);
-    if (checked ? isEmpty(table, rest.piece) : !solver.feasible())
+    Solver solver(table, rest.disjunct);
+    const bool checked = later.size() > 2 && hasQuotients(rest.disjunct);
+    if (checked ? isEmpty(table, rest.disjunct) : !solver.feasible())
       continue;
     bool cut = false;
     while (!cut && rest.next < covers.size())
       cut = takeAway(table, rest, solver, covers[rest.next++], open);
-    if (!cut && (checked || !isEmpty(table, rest.piece)))
+    if (!cut && (checked || !isEmpty(table, rest.disjunct)))
       return false;
   }
   return true;
@@ -70,29 +71,29 @@ bool isCovered(Table &table, const Piece &piece, const Union &covers) {
 
 } // namespace
 
-bool isEmpty(Table &table, const Piece &piece) {
+bool isEmpty(Table &table, const Disjunct &disjunct) {
   if (table.isAudited()) [[unlikely]]
-    return Audit(table).isEmpty(piece, isEmpty(table, piece));
-  if (piece.bounds().empty())
+    return Audit(table).isEmpty(disjunct, isEmpty(table, disjunct));
+  if (disjunct.bounds().empty())
     return false;
-  Solver solver(table, piece);
+  Solver solver(table, disjunct);
   if (solver.inhabited())
     return false;
   if (!solver.feasible())
     return true;
-  if (const std::optional<bool> inhabited = hasPointByElimination(table, piece))
+  if (const std::optional<bool> inhabited = hasPointByElimination(table, disjunct))
     return !*inhabited;
-  return orAbandon(SetWriter(table, {}, {}).write({piece}, freeVariables(table, piece)).isEmpty());
+  return orAbandon(SetWriter(table, {}, {}).write({disjunct}, freeVariables(table, disjunct)).isEmpty());
 }
 
 bool isEmpty(Table &table, const Union &set) {
-  return std::ranges::all_of(set, [&](const Piece &piece) { return isEmpty(table, piece); });
+  return std::ranges::all_of(set, [&](const Disjunct &disjunct) { return isEmpty(table, disjunct); });
 }
 
 bool isSubset(Table &table, const Union &a, const Union &b) {
   if (table.isAudited()) [[unlikely]]
     return Audit(table).isSubset(a, b, isSubset(table, a, b));
-  return std::ranges::all_of(a, [&](const Piece &piece) { return isCovered(table, piece, b); });
+  return std::ranges::all_of(a, [&](const Disjunct &disjunct) { return isCovered(table, disjunct, b); });
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -5,9 +5,9 @@
 
 #include <optional>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
-bool isEmpty(Table &table, const Piece &piece);
+bool isEmpty(Table &table, const Disjunct &disjunct);
 bool isEmpty(Table &table, const Union &set);
 /// Whether every point of `a` lies in `b`. Stops at the first one that does not.
 bool isSubset(Table &table, const Union &a, const Union &b);
@@ -18,4 +18,4 @@ bool isSubset(Table &table, const Union &a, const Union &b);
 std::optional<std::vector<Int>> smallestPoint(Table &table, const Union &set, std::span<const Var> small,
                                               std::span<const Var> early = {});
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -2,11 +2,11 @@
 
 #include <bit>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// Takes away the bounds that could come last, until only bounds on single variables are left.
-bool Outline::unravels(const Piece &piece) const {
-  const std::span<const Bound> bounds = piece.bounds();
+bool RecessionCone::unravels(const Disjunct &disjunct) const {
+  const std::span<const Bound> bounds = disjunct.bounds();
   if (bounds.size() >= 64)
     return false;
   std::uint64_t open = 0;
@@ -36,4 +36,4 @@ bool Outline::unravels(const Piece &piece) const {
   return open == 0;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

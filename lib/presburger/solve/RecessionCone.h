@@ -1,14 +1,14 @@
-/// What the signs of a piece's coefficients tell, in a few operations on bits.
+/// What the signs of a disjunct's coefficients tell, in a few operations on bits.
 ///
-/// A direction is one variable rising or falling. Where no bound stops a direction, the piece has a ray along
-/// it: in `0 <= i < n`, n can rise for ever. That settles most questions whose answer is "nothing to do": the
-/// piece has points, this bound is needed, these two do not merge. Such an answer is always safe, so the
-/// outline may overlook the far ends of machine types where the piece's own numbers are small.
+/// A direction is one variable rising or falling. Where no bound stops a direction, the disjunct has a ray
+/// along it: in `0 <= i < n`, n can rise for ever. That settles most questions whose answer is "nothing to
+/// do": the disjunct has points, this bound is needed, these two do not merge. Such an answer is always safe,
+/// so the outline may overlook the far ends of machine types where the disjunct's own numbers are small.
 #pragma once
 
 #include "presburger/Disjunct.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// The directions that raise the form for certain.
 inline Directions surely(Directions rising) { return rising & ~reversed(rising); }
@@ -25,17 +25,17 @@ inline bool isModest(Int end) {
   return end.fitsInt64() ? -limit < end.toInt64() && end.toInt64() < limit : !end.isFinite();
 }
 
-class Outline {
+class RecessionCone {
 public:
-  Outline() = default;
-  explicit Outline(const Piece &piece) {
-    for (const Bound &bound : piece.bounds())
+  RecessionCone() = default;
+  explicit RecessionCone(const Disjunct &disjunct) {
+    for (const Bound &bound : disjunct.bounds())
       add(bound);
   }
 
   /// One that tells nothing.
-  static Outline opaque() {
-    Outline result;
+  static RecessionCone opaque() {
+    RecessionCone result;
     result.once = result.twice = ~Directions{0};
     return result;
   }
@@ -50,19 +50,19 @@ public:
   }
 
   Directions stopped() const { return once; }
-  /// The directions along which sign * form passes `limit`, from any point of the piece.
+  /// The directions along which sign * form passes `limit`, from any point of the disjunct.
   Directions escapes(const Form *form, int sign, Int limit) const {
     return surely(sign > 0 ? form->rising : reversed(form->rising)) & ~once &
            ~(modest && isModest(limit) ? form->nearStops : form->stops);
   }
-  /// Whether an end of one of the piece's own bounds is all that stops some direction.
+  /// Whether an end of one of the disjunct's own bounds is all that stops some direction.
   bool isAlone(const Form *form, int sign) const {
     return (surely(sign > 0 ? form->rising : reversed(form->rising)) & ~twice &
             ~(form->terms.size() == 1 ? 0 : ranges())) != 0;
   }
   /// Whether the bounds can be satisfied one after another, each by a move that harms no earlier one. The
-  /// piece then has points, and no hidden equality.
-  bool unravels(const Piece &piece) const;
+  /// disjunct then has points, and no hidden equality.
+  bool unravels(const Disjunct &disjunct) const;
 
 private:
   Directions ranges() const { return modest ? near : far; }
@@ -72,4 +72,4 @@ private:
   bool modest = true;
 };
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

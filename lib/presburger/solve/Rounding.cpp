@@ -4,7 +4,7 @@
 #include <bitset>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 constexpr std::size_t maximumWidth = 64, maximumCells = maximumWidth * maximumWidth, maximumNewRows = 64;
@@ -210,4 +210,4 @@ Points pointsByRounding(const System &system) {
   return Rounder(system).decide();
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

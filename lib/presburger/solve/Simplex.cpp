@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 void addMultiple(Int *target, Int factor, std::span<const Int> source) {
@@ -283,4 +283,4 @@ void Simplex::normalize(Int *cell) const {
         cell[j] = floorDiv(cell[j], common);
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

@@ -8,7 +8,7 @@
 
 #include "presburger/solve/System.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 /// What is known of the points of a system.
 enum class Points : std::uint8_t {
@@ -73,4 +73,4 @@ private:
   ShortVector<Int> cells;
 };
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

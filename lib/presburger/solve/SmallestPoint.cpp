@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 Int nearestToZero(const Interval &values) { return std::max(values.lo, std::min(values.hi, Int(0))); }
@@ -18,15 +18,15 @@ Int sumOfMagnitudes(std::span<const Int> values) {
   return sum;
 }
 
-/// Narrows one piece, which has a point throughout, down to its least one.
-class Search {
+/// Narrows one disjunct, which has a point throughout, down to its least one.
+class Minimizer {
 public:
-  Search(Table &table, const Piece &piece, std::span<const Var> small)
-      : table(table), piece(piece), small(small), used(freeVariables(table, piece)) {}
+  Minimizer(Table &table, const Disjunct &disjunct, std::span<const Var> small)
+      : table(table), disjunct(disjunct), small(small), used(freeVariables(table, disjunct)) {}
 
   /// For each small variable, the value nearest to zero that it might take on its own.
   std::vector<Int> ideal(Interval (Solver::*range)(const Form *)) {
-    Solver solver(table, piece);
+    Solver solver(table, disjunct);
     std::vector<Int> values;
     for (const Var var : small)
       values.push_back(
@@ -46,22 +46,22 @@ public:
 private:
   bool isUsed(Var var) const { return std::ranges::binary_search(used, var); }
 
-  /// Keeps the part of the piece within `part`, if that has a point.
-  bool narrow(const Piece &part) {
-    Piece next = piece;
+  /// Keeps the part of the disjunct within `part`, if that has a point.
+  bool narrow(const Disjunct &part) {
+    Disjunct next = disjunct;
     if (!next.add(part) || isEmpty(table, next))
       return false;
-    piece = std::move(next);
+    disjunct = std::move(next);
     return true;
   }
 
   bool narrow(const Affine &value, const Interval &interval) {
-    Piece part;
+    Disjunct part;
     return part.add(table.bound(value, interval)) && narrow(part);
   }
 
   void impose(const Affine &value, const Interval &interval) {
-    if (!piece.add(table.bound(value, interval)))
+    if (!disjunct.add(table.bound(value, interval)))
       throw Abandoned{{"the search for the smallest point lost its point", Error::Kind::Unsupported}};
   }
 
@@ -69,7 +69,7 @@ private:
   Int minimize(const Affine &value) {
     if (value.form == nullptr)
       return value.constant;
-    auto [lo, hi] = Solver(table, piece).range(value.form) + Interval{value.constant, value.constant};
+    auto [lo, hi] = Solver(table, disjunct).range(value.form) + Interval{value.constant, value.constant};
     if (!lo.isFinite())
       throw Abandoned{{"the set has no least point", Error::Kind::Unsupported}};
     for (Int reach = 1; lo < hi; reach = hi.isFinite() && reach > hi - lo ? reach : (reach * reach) + 1) {
@@ -102,14 +102,14 @@ private:
   }
 
   std::optional<std::vector<Int>> smallValues(Int most) {
-    if (isEmpty(table, piece))
+    if (isEmpty(table, disjunct))
       return std::nullopt;
     std::vector<Int> values;
     for (const auto range : {&Solver::roughRange, &Solver::range}) {
       values = ideal(range);
       if (sumOfMagnitudes(values) > most)
         return std::nullopt;
-      Piece point;
+      Disjunct point;
       bool possible = true;
       for (std::size_t k = 0; possible && k < small.size(); ++k)
         possible =
@@ -138,7 +138,7 @@ private:
   }
 
   Table &table;
-  Piece piece;
+  Disjunct disjunct;
   std::span<const Var> small;
   std::vector<Var> used;
 };
@@ -157,20 +157,20 @@ std::optional<std::vector<Int>> smallestPoint(Table &table, const Union &set, st
                                               std::span<const Var> early) {
   if (table.isAudited()) [[unlikely]]
     return Audit(table).smallestPoint(set, small, early, smallestPoint(table, set, small, early));
-  // No point of a piece ranks before its ideal one, so most pieces need no search.
-  std::vector<std::pair<std::vector<Int>, const Piece *>> hopes;
-  for (const Piece &piece : set)
-    if (Solver(table, piece).feasible())
-      hopes.emplace_back(rankOf(Search(table, piece, small).ideal(&Solver::roughRange), small.size()),
-                         &piece);
+  // No point of a disjunct ranks before its ideal one, so most disjuncts need no search.
+  std::vector<std::pair<std::vector<Int>, const Disjunct *>> hopes;
+  for (const Disjunct &disjunct : set)
+    if (Solver(table, disjunct).feasible())
+      hopes.emplace_back(rankOf(Minimizer(table, disjunct, small).ideal(&Solver::roughRange), small.size()),
+                         &disjunct);
   std::ranges::sort(hopes);
 
   std::optional<std::vector<Int>> best;
   std::vector<Int> bestRank{Int::infinity()};
-  for (const auto &[hope, piece] : hopes) {
+  for (const auto &[hope, disjunct] : hopes) {
     if (bestRank <= hope)
       break;
-    std::optional<std::vector<Int>> point = Search(table, *piece, small).run(bestRank.front(), early);
+    std::optional<std::vector<Int>> point = Minimizer(table, *disjunct, small).run(bestRank.front(), early);
     if (point && rankOf(*point, small.size()) < bestRank) {
       bestRank = rankOf(*point, small.size());
       best = std::move(point);
@@ -179,4 +179,4 @@ std::optional<std::vector<Int>> smallestPoint(Table &table, const Union &set, st
   return best;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

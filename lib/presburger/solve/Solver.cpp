@@ -7,23 +7,23 @@
 #include <cassert>
 #include <utility>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
-/// The values of a piece without points.
+/// The values of a disjunct without points.
 const Interval nothing{1, 0};
 
-bool isBox(const Piece &piece) {
-  return std::ranges::all_of(piece.bounds(), [](const Bound &bound) {
+bool isBox(const Disjunct &disjunct) {
+  return std::ranges::all_of(disjunct.bounds(), [](const Bound &bound) {
     return bound.form->terms.size() == 1 && !bound.form->hasQuotients;
   });
 }
 
 } // namespace
 
-System &Solver::unpacked() { return system ? *system : system.emplace(*table, *piece); }
+System &Solver::unpacked() { return system ? *system : system.emplace(*table, *disjunct); }
 
-/// False if the piece is found empty.
+/// False if the disjunct is found empty.
 bool Solver::narrow() {
   if (!std::exchange(narrowed, true) && !unpacked().propagate())
     points = Points::None;
@@ -38,7 +38,7 @@ Points Solver::solve() {
 }
 
 Points Solver::decide() {
-  if (points == Points::Unknown && !system && isBox(*piece))
+  if (points == Points::Unknown && !system && isBox(*disjunct))
     points = Points::Some;
   if (points == Points::Unknown && solve() == Points::Unknown && !std::exchange(projected, true)) {
     points = pointsByRounding(*system);
@@ -50,22 +50,22 @@ Points Solver::decide() {
 
 bool Solver::feasible() {
   if (table->isAudited()) [[unlikely]]
-    return Audit(*table).feasible(*piece, feasible());
+    return Audit(*table).feasible(*disjunct, feasible());
   if (points != Points::Unknown)
     return points == Points::Some;
   if (!unravels)
-    unravels = (outline ? *outline : outline.emplace(*piece)).unravels(*piece);
+    unravels = (outline ? *outline : outline.emplace(*disjunct)).unravels(*disjunct);
   return *unravels || decide() != Points::None;
 }
 
 bool Solver::inhabited() {
   if (table->isAudited()) [[unlikely]]
-    return Audit(*table).inhabited(*piece, inhabited());
+    return Audit(*table).inhabited(*disjunct, inhabited());
   return decide() == Points::Some;
 }
 
 bool Solver::escapes(const Form *form, int sign, Int limit) {
-  return (outline ? *outline : outline.emplace(*piece)).escapes(form, sign, limit) != 0;
+  return (outline ? *outline : outline.emplace(*disjunct)).escapes(form, sign, limit) != 0;
 }
 
 bool Solver::knowsQuotientsOf(const Form *form) {
@@ -75,13 +75,13 @@ bool Solver::knowsQuotientsOf(const Form *form) {
 }
 
 Interval Solver::knownRange(const Form *form) {
-  const Bound *parallel = piece->find(form);
+  const Bound *parallel = disjunct->find(form);
   return parallel != nullptr ? meet(form->range, parallel->interval) : form->range;
 }
 
 Interval Solver::roughRange(const Form *form) {
   if (table->isAudited()) [[unlikely]]
-    return Audit(*table).range(*piece, form, roughRange(form));
+    return Audit(*table).range(*disjunct, form, roughRange(form));
   if (form == nullptr)
     return {0, 0};
   if (!narrow())
@@ -116,7 +116,7 @@ Interval Solver::rangeFor(const Bound &bound) {
 
 Interval Solver::range(const Form *form) {
   if (table->isAudited()) [[unlikely]]
-    return Audit(*table).range(*piece, form, range(form));
+    return Audit(*table).range(*disjunct, form, range(form));
   const Interval rough = roughRange(form);
   if (rough.lo >= rough.hi || (system->rows.empty() && !form->hasQuotients))
     return rough;
@@ -124,7 +124,7 @@ Interval Solver::range(const Form *form) {
     return nothing;
   if (knowsQuotientsOf(form))
     return meet(rough, simplex.range(*system, form->primitive) * form->scale);
-  const System wider(*table, *piece, form);
+  const System wider(*table, *disjunct, form);
   Simplex other;
   if (other.solve(wider) == Points::None)
     return nothing;
@@ -138,7 +138,7 @@ std::optional<Int> Solver::fixedValue(const Form *form) {
     return std::nullopt;
   const Interval values = simplex.range(*system, form);
   if (table->isAudited()) [[unlikely]]
-    Audit(*table).range(*piece, form, values);
+    Audit(*table).range(*disjunct, form, values);
   return values.isPoint() ? std::optional(values.lo) : std::nullopt;
 }
 
@@ -153,7 +153,7 @@ bool Solver::meets(const Form *form, const Interval &interval, bool project) {
     if (found != Points::Unknown || !project)
       return found != Points::None;
   }
-  Piece both = *piece;
+  Disjunct both = *disjunct;
   if (!both.add(boundOn(form, interval)))
     return false;
   if (!project)
@@ -164,10 +164,10 @@ bool Solver::meets(const Form *form, const Interval &interval, bool project) {
 
 bool Solver::admits(const Bound &bound) {
   if (table->isAudited()) [[unlikely]]
-    return Audit(*table).admits(*piece, bound, admits(bound));
+    return Audit(*table).admits(*disjunct, bound, admits(bound));
   if (bound.form == nullptr)
     return bound.isTrue() && feasible();
-  if (const Bound *parallel = piece->find(bound.form)) {
+  if (const Bound *parallel = disjunct->find(bound.form)) {
     if (meet(parallel->interval, bound.interval).empty())
       return false;
     if (bound.interval.contains(parallel->interval))
@@ -184,10 +184,10 @@ bool Solver::admits(const Bound &bound) {
 
 bool Solver::implies(const Bound &bound, bool project) {
   if (table->isAudited()) [[unlikely]]
-    return Audit(*table).implies(piece->bounds(), bound, implies(bound, project));
+    return Audit(*table).implies(disjunct->bounds(), bound, implies(bound, project));
   if (bound.form == nullptr)
     return bound.isTrue() || !feasible();
-  if (piece->plainlyImplies(bound))
+  if (disjunct->plainlyImplies(bound))
     return true;
   const auto &[lo, hi] = bound.interval;
   if ((lo.isFinite() && escapes(bound.form, -1, lo)) || (hi.isFinite() && escapes(bound.form, 1, hi)))
@@ -197,4 +197,4 @@ bool Solver::implies(const Bound &bound, bool project) {
                            (rough.hi <= hi || !meets(bound.form, {.lo = hi + 1}, project)));
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

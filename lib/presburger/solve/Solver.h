@@ -1,7 +1,7 @@
-/// Cheap, one-sided questions about one piece. Each is tried on parallel rows, then on propagated bounds of
-/// the variables, then on a known point, and then with a rational simplex, and last, where the point
-/// that it finds is a fraction, by projection with rounding. Nothing is computed before it is needed,
-/// and what is computed serves later questions.
+/// Cheap, one-sided questions about one disjunct. Each is tried on parallel rows, then on propagated bounds
+/// of the variables, then on a known point, and then with a rational simplex, and last, where the point that
+/// it finds is a fraction, by projection with rounding. Nothing is computed before it is needed, and what is
+/// computed serves later questions.
 #pragma once
 
 #include "presburger/solve/RecessionCone.h"
@@ -9,28 +9,28 @@
 
 #include <optional>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 class Solver {
 public:
-  /// The piece must outlive the solver, unchanged.
-  Solver(Table &table, const Piece &piece) : table(&table), piece(&piece) {}
+  /// The disjunct must outlive the solver, unchanged.
+  Solver(Table &table, const Disjunct &disjunct) : table(&table), disjunct(&disjunct) {}
 
-  /// False only if the piece has no integer point.
+  /// False only if the disjunct has no integer point.
   bool feasible();
-  /// True only if the piece has an integer point.
+  /// True only if the disjunct has an integer point.
   bool inhabited();
-  /// False only if no integer point of the piece satisfies the bound.
+  /// False only if no integer point of the disjunct satisfies the bound.
   bool admits(const Bound &bound);
-  /// True only if every integer point of the piece satisfies the bound.
+  /// True only if every integer point of the disjunct satisfies the bound.
   bool implies(const Bound &bound) { return implies(bound, true); }
   /// The same without projection, which is most of the cost of a "no" where there are quotients.
   bool soonImplies(const Bound &bound) { return implies(bound, false); }
-  /// Holds every value of the form on the piece. Uses only parallel rows and the bounds of the variables.
+  /// Holds every value of the form on the disjunct. Uses only parallel rows and the bounds of the variables.
   Interval roughRange(const Form *form);
-  /// Holds every value of the form on the piece, and is tight over the rationals.
+  /// Holds every value of the form on the disjunct, and is tight over the rationals.
   Interval range(const Form *form);
-  /// The value of a primitive form, if it is seen to have only one on the piece.
+  /// The value of a primitive form, if it is seen to have only one on the disjunct.
   std::optional<Int> fixedValue(const Form *form);
 
 private:
@@ -46,8 +46,8 @@ private:
   bool meets(const Form *form, const Interval &interval, bool project);
 
   Table *table;
-  const Piece *piece;
-  std::optional<Outline> outline;
+  const Disjunct *disjunct;
+  std::optional<RecessionCone> outline;
   std::optional<bool> unravels;
   std::optional<System> system;
   Simplex simplex;
@@ -55,4 +55,4 @@ private:
   bool narrowed = false, solved = false, projected = false;
 };
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

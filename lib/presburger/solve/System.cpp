@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace polydom::rows {
+namespace polydom::presburger {
 namespace {
 
 /// A sum of ends, some of them infinite, from which one can be taken out again.
@@ -28,7 +28,7 @@ private:
 
 } // namespace
 
-System::System(const Table &table, const Piece &piece, const Form *also) : table(&table) {
+System::System(const Table &table, const Disjunct &disjunct, const Form *also) : table(&table) {
   const auto include = [&](Var var) -> Column & {
     auto place = columns.end();
     while (place != columns.begin() && place[-1].var >= var)
@@ -36,8 +36,8 @@ System::System(const Table &table, const Piece &piece, const Form *also) : table
     return place != columns.end() && place->var == var ? *place
                                                        : *columns.insert(place, {var, table.range(var)});
   };
-  columns.reserve(piece.bounds().size() + 4);
-  for (const Bound &bound : piece.bounds()) {
+  columns.reserve(disjunct.bounds().size() + 4);
+  for (const Bound &bound : disjunct.bounds()) {
     const std::span<const Term> terms = bound.form->terms;
     table.budget().spend(terms.size());
     isUnit &= bound.form->isUnit;
@@ -46,7 +46,7 @@ System::System(const Table &table, const Piece &piece, const Form *also) : table
       range = meet(range, bound.interval);
       continue;
     }
-    rows.reserve(piece.bounds().size() + 2);
+    rows.reserve(disjunct.bounds().size() + 2);
     rows.push_back(bound);
     for (const Term &term : terms)
       include(term.var);
@@ -67,7 +67,7 @@ System::System(const Table &table, const Piece &piece, const Form *also) : table
 
     const Form *remainder = quotient->remainder;
     table.budget().spend(remainder->terms.size());
-    if (piece.find(remainder) != nullptr) {
+    if (disjunct.find(remainder) != nullptr) {
       Interval &interval = std::ranges::find(rows, remainder, &Bound::form)->interval;
       interval = meet(interval, remainder->range);
       continue;
@@ -119,4 +119,4 @@ bool System::propagate() {
   return true;
 }
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

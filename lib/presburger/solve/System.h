@@ -1,10 +1,10 @@
-/// A piece unpacked for arithmetic: a range for each variable that occurs, and the rows over several
+/// A disjunct unpacked for arithmetic: a range for each variable that occurs, and the rows over several
 /// variables, among them the definition of each quotient.
 #pragma once
 
 #include "presburger/Disjunct.h"
 
-namespace polydom::rows {
+namespace polydom::presburger {
 
 struct System {
   struct Column {
@@ -13,7 +13,7 @@ struct System {
   };
 
   /// The variables of `also` become columns too.
-  System(const Table &table, const Piece &piece, const Form *also = nullptr);
+  System(const Table &table, const Disjunct &disjunct, const Form *also = nullptr);
 
   /// The variable's place among the columns, or their number if it does not occur.
   std::size_t columnOf(Var var) const {
@@ -39,4 +39,4 @@ struct System {
   bool isUnit = true; ///< Every form is.
 };
 
-} // namespace polydom::rows
+} // namespace polydom::presburger

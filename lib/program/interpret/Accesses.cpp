@@ -1,4 +1,4 @@
-// The members of Machine that touch memory.
+// The members of Executor that touch memory.
 #include "program/interpret/Executor.h"
 
 #include <algorithm>
@@ -15,16 +15,16 @@ bool isSmall(const Value &value) { return value.bits != unbounded && value.bits 
 
 } // namespace
 
-std::uint64_t Machine::addressOf(std::int64_t number, unsigned bits) const {
+std::uint64_t Executor::addressOf(std::int64_t number, unsigned bits) const {
   return arithmetic::asCount(arithmetic::asUnsigned(Int128(number), Code::isWide(bits) ? 64 : bits));
 }
 
-void Machine::point(Slot slot, Origin object) {
+void Executor::point(Slot slot, Origin object) {
   set(slot, memory[object].start);
   cells[slot].origin = object;
 }
 
-bool Machine::reach(ValueId id, Place &place, bool writes) {
+bool Executor::reach(ValueId id, Place &place, bool writes) {
   const Value &value = program.value(id);
   if (!place.origin.isGuess()) {
     const Object &object = memory[place.origin];
@@ -41,7 +41,7 @@ bool Machine::reach(ValueId id, Place &place, bool writes) {
   return true;
 }
 
-bool Machine::access(const Step &step) {
+bool Executor::access(const Step &step) {
   const Cell &base = cells[step.operands[0]], &offset = cells[step.operands[1]];
   for (const Cell *part : {&base, &offset})
     if (part->poison != none)
@@ -70,7 +70,7 @@ bool Machine::access(const Step &step) {
   return !memory.isFull() || end(Outcome::TooLong);
 }
 
-void Machine::store(const Step &step, const Place &place) {
+void Executor::store(const Step &step, const Place &place) {
   const Value &value = program.value(step.id);
   const Cell &cell = cells[step.operands[2]];
   Byte byte{Byte::State::Known, 0, cell.origin};
@@ -94,7 +94,7 @@ void Machine::store(const Step &step, const Place &place) {
 }
 
 /// Others may write what a volatile or atomic load reads, so all its bytes are open.
-void Machine::load(const Step &step, const Place &place) {
+void Executor::load(const Step &step, const Place &place) {
   const Value &value = program.value(step.id);
   const auto addressOfByte = [&](std::uint64_t i) {
     return place.address + (program.graph().bigEndian ? place.size - 1 - i : i);
@@ -148,7 +148,7 @@ void Machine::load(const Step &step, const Place &place) {
     record(Choice::Kind::Memory, step.id, get(step.id));
 }
 
-bool Machine::keepsPromise(const Step &step) {
+bool Executor::keepsPromise(const Step &step) {
   const Value &promise = program.value(step.id);
   if (promise.operands.empty())
     return false;
@@ -180,7 +180,7 @@ bool Machine::keepsPromise(const Step &step) {
          (length.number == 0 || (object.alive && holds(address, static_cast<std::uint64_t>(length.number))));
 }
 
-bool Machine::transfer(ValueId id, CallSite::Kind kind) {
+bool Executor::transfer(ValueId id, CallSite::Kind kind) {
   const std::vector<ValueId> &operands = program.value(id).operands;
   const Cell &target = cells[operands[0]], &source = cells[operands[1]], &length = cells[operands[2]];
   const bool fills = kind == CallSite::Kind::Fill;

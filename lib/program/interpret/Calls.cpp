@@ -1,4 +1,4 @@
-// The members of Machine that make calls.
+// The members of Executor that make calls.
 #include "program/interpret/Executor.h"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ constexpr std::uint64_t maxAllocation = std::uint64_t{1} << 30;
 
 } // namespace
 
-bool Machine::call(const Step &step) {
+bool Executor::call(const Step &step) {
   const ValueId id = step.id;
   const Value &value = program.value(id);
   const CallSite plain{.writesOthers = value.flags.writes};
@@ -72,7 +72,7 @@ bool Machine::call(const Step &step) {
 
 /// It is always right for the callee to leave memory as it is, and to give the same result again. So where
 /// it is in doubt what the callee can reach, or whether it sees a difference, it does just that.
-void Machine::callExternal(ValueId id, const CallSite &site) {
+void Executor::callExternal(ValueId id, const CallSite &site) {
   const Value &value = program.value(id);
   for (std::size_t index = 0; index < std::min<std::size_t>(value.operands.size(), 64); ++index) {
     const Origin pointer = cells[value.operands[index]].origin;
@@ -104,7 +104,7 @@ void Machine::callExternal(ValueId id, const CallSite &site) {
   checkRange(id);
 }
 
-bool Machine::callBody(ValueId id, const CallSite &site) {
+bool Executor::callBody(ValueId id, const CallSite &site) {
   const Module *module = shared.outermost.program.graph().module.get();
   const Program *body =
       module != nullptr && shared.calls < maxCalls ? module->function(site.callee) : nullptr;
@@ -119,7 +119,7 @@ bool Machine::callBody(ValueId id, const CallSite &site) {
   }
   auto callee = shared.idle.extract(body);
   if (!callee)
-    callee = shared.idle.extract(shared.idle.emplace(body, new Machine(&shared, *body)));
+    callee = shared.idle.extract(shared.idle.emplace(body, new Executor(&shared, *body)));
   const std::uint64_t choices = execution.choiceCount;
   const bool catches = program.block(block).chooser >= Chooser::Caught;
   if (shared.calls++ == 0)
@@ -143,7 +143,7 @@ bool Machine::callBody(ValueId id, const CallSite &site) {
                  : Outcome::EndsInACall);
 }
 
-bool Machine::runCallee(ValueId id, Machine &callee) {
+bool Executor::runCallee(ValueId id, Executor &callee) {
   const Value &value = program.value(id);
   callee.enter();
   for (std::size_t index = 0; index < value.operands.size(); ++index) {
@@ -189,7 +189,7 @@ bool Machine::runCallee(ValueId id, Machine &callee) {
 }
 
 /// The allocation succeeds.
-void Machine::allocate(ValueId id, bool zeroed) {
+void Executor::allocate(ValueId id, bool zeroed) {
   const Value &value = program.value(id);
   std::uint64_t size = 1;
   for (const ValueId operand : value.operands) {
@@ -203,7 +203,7 @@ void Machine::allocate(ValueId id, bool zeroed) {
   point(id, memory.add({.size = size, .fresh = fresh, .onHeap = !value.flags.local}, value.bits));
 }
 
-bool Machine::changeLifetime(ValueId id, CallSite::Kind kind) {
+bool Executor::changeLifetime(ValueId id, CallSite::Kind kind) {
   const ValueId operand = program.value(id).operands[0];
   const Cell &pointer = cells[operand];
   if (kind == Kind::Free && pointer.poison != none)

@@ -4,7 +4,7 @@
 
 namespace polydom {
 
-Machine::Machine(Run *caller, const Program &program)
+Executor::Executor(Run *caller, const Program &program)
     : program(program), code(program), decisive(Slice::ofControl(program)), watches(program.loops().size()),
       own(caller != nullptr ? nullptr : new Run{*this}), shared(caller != nullptr ? *caller : *own),
       execution(shared.execution), memory(shared.memory), counters(maxLoopDepth), frames(maxLoopDepth) {
@@ -21,13 +21,13 @@ Machine::Machine(Run *caller, const Program &program)
   initial = cells;
 }
 
-Machine::Machine(const Program &program, bool keepsMemory) : Machine(nullptr, program) {
+Executor::Executor(const Program &program, bool keepsMemory) : Executor(nullptr, program) {
   shared.keepsMemory = keepsMemory;
 }
 
-Machine::~Machine() = default;
+Executor::~Executor() = default;
 
-Execution Machine::run(const std::vector<Integer> &arguments, const RunOptions &options) {
+Execution Executor::run(const std::vector<Integer> &arguments, const RunOptions &options) {
   shared.options = &options;
   shared.observations = shared.calls = shared.handlers = 0;
   shared.results.clear();
@@ -43,7 +43,7 @@ Execution Machine::run(const std::vector<Integer> &arguments, const RunOptions &
 }
 
 /// All but the function's own arguments is ready afterwards.
-void Machine::enter() {
+void Executor::enter() {
   block = depth = 0;
   cells = initial;
   for (const ValueId id : program.arguments())
@@ -53,17 +53,17 @@ void Machine::enter() {
       point(id, memory.add({.size = value.constant.get_ui(), .fresh = {Byte::State::Undefined}}, value.bits));
 }
 
-const Object *Machine::objectOf(ValueId id) const {
+const Object *Executor::objectOf(ValueId id) const {
   return cells[id].poison == none && cells[id].origin.isAddress() ? &memory[cells[id].origin] : nullptr;
 }
 
-bool Machine::spend(std::uint64_t steps) {
+bool Executor::spend(std::uint64_t steps) {
   const bool enough = steps <= shared.options->maxSteps - execution.steps;
   execution.steps = enough ? execution.steps + steps : shared.options->maxSteps;
   return enough || end(Outcome::TooLong);
 }
 
-bool Machine::runBlock() {
+bool Executor::runBlock() {
   if (!spend(1))
     return false;
   const Code::Block &current = code.blocks[block];
@@ -78,7 +78,7 @@ bool Machine::runBlock() {
   return pickSuccessor(current, index) && follow(code.edges[current.edges[index]]);
 }
 
-bool Machine::pickSuccessor(const Code::Block &from, std::size_t &index) {
+bool Executor::pickSuccessor(const Code::Block &from, std::size_t &index) {
   if (from.condition != none && cells[from.condition].poison != none)
     return fail(cells[from.condition].poison, "a branch on poison");
   if (from.condition != none && !cells[from.condition].origin.isPlain())
@@ -110,7 +110,7 @@ bool Machine::pickSuccessor(const Code::Block &from, std::size_t &index) {
   }
 }
 
-std::size_t Machine::chooseSuccessor() {
+std::size_t Executor::chooseSuccessor() {
   const BasicBlock &source = program.block(block);
   if (source.chooser >= Chooser::Caught && (!mayThrow || !own))
     return 0;
@@ -122,7 +122,7 @@ std::size_t Machine::chooseSuccessor() {
   return index;
 }
 
-bool Machine::follow(const Code::Edge &edge) {
+bool Executor::follow(const Code::Edge &edge) {
   if (!edge.choices.empty())
     runSteps(edge.choices);
   // Phis take their values all at once.
@@ -150,7 +150,7 @@ bool Machine::follow(const Code::Edge &edge) {
   return true;
 }
 
-const Machine::Watch &Machine::watchOf(LoopId id) {
+const Executor::Watch &Executor::watchOf(LoopId id) {
   if (watches[id])
     return *watches[id];
   const Loop &loop = program.loop(id);
@@ -162,7 +162,7 @@ const Machine::Watch &Machine::watchOf(LoopId id) {
   return watch;
 }
 
-bool Machine::checkCycle() {
+bool Executor::checkCycle() {
   Frame &frame = frames[depth - 1];
   const Watch &watch = watchOf(frame.loop);
   frame.saved &= !watch.slice.readsMemory || frame.memoryVersion == memory.version;
@@ -202,30 +202,32 @@ bool Machine::checkCycle() {
   return true;
 }
 
-bool Machine::end(Outcome outcome) {
+bool Executor::end(Outcome outcome) {
   execution.outcome = outcome;
   execution.block = block;
   execution.counters.assign(counters.begin(), counters.begin() + depth);
   return false;
 }
 
-bool Machine::fail(ValueId cause, std::string_view reason) {
+bool Executor::fail(ValueId cause, std::string_view reason) {
   execution.cause = cause;
   execution.reason = reason;
   return end(Outcome::Undefined);
 }
 
-BlockId Instance::block() const { return machine.block; }
-std::span<const std::uint64_t> Instance::counters() const { return {machine.counters.data(), machine.depth}; }
-bool Instance::wrapped() const { return machine.execution.wrapped != none; }
+BlockId Instance::block() const { return executor.block; }
+std::span<const std::uint64_t> Instance::counters() const {
+  return {executor.counters.data(), executor.depth};
+}
+bool Instance::wrapped() const { return executor.execution.wrapped != none; }
 
 bool Instance::isGuess(ValueId id) const {
-  const Object *object = machine.objectOf(id);
-  return object != nullptr ? object->address == Object::Address::Hidden : machine.cells[id].origin.isGuess();
+  const Object *object = executor.objectOf(id);
+  return object != nullptr ? object->address == Object::Address::Hidden : executor.cells[id].origin.isGuess();
 }
 
 std::optional<Integer> Instance::value(ValueId id) const {
-  return machine.cells[id].poison == none ? std::optional(machine.get(id)) : std::nullopt;
+  return executor.cells[id].poison == none ? std::optional(executor.get(id)) : std::nullopt;
 }
 
 std::string_view nameOf(Outcome outcome) {
@@ -234,13 +236,13 @@ std::string_view nameOf(Outcome outcome) {
   return names[static_cast<std::size_t>(outcome)];
 }
 
-Interpreter::Interpreter(const Program &program) : machine(std::make_unique<Machine>(program)) {}
+Interpreter::Interpreter(const Program &program) : executor(std::make_unique<Executor>(program)) {}
 Interpreter::Interpreter(Interpreter &&) noexcept = default;
 Interpreter &Interpreter::operator=(Interpreter &&) noexcept = default;
 Interpreter::~Interpreter() = default;
 
 Execution Interpreter::run(const std::vector<Integer> &arguments, const RunOptions &options) {
-  return machine->run(arguments, options);
+  return executor->run(arguments, options);
 }
 
 } // namespace polydom

@@ -1,4 +1,4 @@
-/// One running function. Machine.cpp follows control flow and finds cycles, Steps.cpp runs the instructions,
+/// One running function. Executor.cpp follows control flow and finds cycles, Steps.cpp runs the instructions,
 /// Accesses.cpp those that touch memory, and Calls.cpp the calls.
 #pragma once
 
@@ -9,11 +9,11 @@
 
 namespace polydom {
 
-class Machine {
+class Executor {
 public:
   /// Unless it `keepsMemory`, accesses are only checked, and each load gives a guess.
-  explicit Machine(const Program &program, bool keepsMemory = true);
-  ~Machine();
+  explicit Executor(const Program &program, bool keepsMemory = true);
+  ~Executor();
 
   Execution run(const std::vector<Integer> &arguments, const RunOptions &options);
   /// The object that the value last pointed into, or null.
@@ -45,7 +45,7 @@ private:
   };
   /// What the outermost function shares with those that it calls.
   struct Run {
-    Machine &outermost;
+    Executor &outermost;
     bool keepsMemory = true;
     const RunOptions *options = nullptr;
     Execution execution{};
@@ -54,7 +54,7 @@ private:
     /// The outermost function's call that is running. All that happens in it goes by this name.
     ValueId call = none;
     unsigned calls = 0, handlers = 0; ///< The running calls, and those of them that catch exceptions.
-    std::multimap<const Program *, std::unique_ptr<Machine>> idle{};
+    std::multimap<const Program *, std::unique_ptr<Executor>> idle{};
     std::map<std::pair<std::string, std::vector<std::int64_t>>, Cell> results{}; ///< Of calls that repeat.
   };
   /// The bytes that an instruction reads or writes.
@@ -63,9 +63,9 @@ private:
     std::uint64_t address = 0, size = 0;
   };
 
-  Machine(Run *caller, const Program &program);
+  Executor(Run *caller, const Program &program);
 
-  // Machine.cpp. A function that returns false has ended the run.
+  // Executor.cpp. A function that returns false has ended the run.
   void enter();
   bool runBlock();
   bool pickSuccessor(const Code::Block &from, std::size_t &index);
@@ -122,7 +122,7 @@ private:
   bool call(const Step &step);
   void callExternal(ValueId id, const CallSite &site);
   bool callBody(ValueId id, const CallSite &site);
-  bool runCallee(ValueId id, Machine &callee);
+  bool runCallee(ValueId id, Executor &callee);
   void allocate(ValueId id, bool zeroed);
   bool changeLifetime(ValueId id, CallSite::Kind kind);
 

@@ -1,4 +1,4 @@
-// The members of Machine that compute, and that make choices.
+// The members of Executor that compute, and that make choices.
 #include "program/interpret/Executor.h"
 
 #include "program/interpret/Floats.h"
@@ -16,7 +16,7 @@ constexpr long maxUnboundedBits = 1 << 16;
 } // namespace
 
 template <class N>
-[[gnu::always_inline]] inline bool Machine::compute(const Step &step, const N &a, const N &b) {
+[[gnu::always_inline]] inline bool Executor::compute(const Step &step, const N &a, const N &b) {
   Cell &result = cells[step.result];
   result.origin = {};
   const ValueId left = cells[step.operands[0]].poison, right = cells[step.operands[1]].poison;
@@ -43,7 +43,7 @@ template <class N>
   return true;
 }
 
-bool Machine::runSteps(std::span<const Step> steps) {
+bool Executor::runSteps(std::span<const Step> steps) {
   for (const Step &step : steps) {
     const Cell &a = cells[step.operands[0]], &b = cells[step.operands[1]];
     if (!(step.quick && a.origin.isPlain() && b.origin.isPlain() ? compute<Int128>(step, a.number, b.number)
@@ -53,7 +53,7 @@ bool Machine::runSteps(std::span<const Step> steps) {
   return true;
 }
 
-bool Machine::runSlowly(const Step &step) {
+bool Executor::runSlowly(const Step &step) {
   const Cell &first = cells[step.operands[0]];
   switch (step.op) {
   case Op::Select:
@@ -108,7 +108,7 @@ bool Machine::runSlowly(const Step &step) {
 }
 
 /// Arithmetic that is wide, or has an address or a guess among its operands.
-bool Machine::computeOnOrigins(const Step &step) {
+bool Executor::computeOnOrigins(const Step &step) {
   const Cell &first = cells[step.operands[0]], &second = cells[step.operands[1]];
   const bool hasPoison = first.poison != none || second.poison != none;
   const Origin origin = hasPoison ? Origin() : originOfResult(step);
@@ -134,7 +134,7 @@ bool Machine::computeOnOrigins(const Step &step) {
 
 /// An address plus a number is an address in the same object. Anything else that is computed from an address
 /// is a guess, unless it comes out the same wherever the objects lie, or their addresses are given.
-Origin Machine::originOfResult(const Step &step) {
+Origin Executor::originOfResult(const Step &step) {
   const Origin a = cells[step.operands[0]].origin, b = cells[step.operands[1]].origin;
   if (a.isGuess() || b.isGuess() || (a.isPlain() && b.isPlain()))
     return b.isGuess() ? b : a;
@@ -149,7 +149,7 @@ Origin Machine::originOfResult(const Step &step) {
 
 /// Two addresses in one object have the order of their offsets. Addresses within different objects differ,
 /// but the end of one may be the start of the next, and constants may share their bytes.
-bool Machine::comparesAlike(const Step &step) {
+bool Executor::comparesAlike(const Step &step) {
   const Cell &a = cells[step.operands[0]], &b = cells[step.operands[1]];
   const auto liesWithin = [&](const Cell &pointer, const Cell &other) {
     const Object &object = memory[pointer.origin];
@@ -169,7 +169,7 @@ bool Machine::comparesAlike(const Step &step) {
          !(isConstant(a) && isConstant(b));
 }
 
-void Machine::computeFloat(const Step &step) {
+void Executor::computeFloat(const Step &step) {
   const auto [a, b, c] = step.operands;
   const arithmetic::FloatAnswer answer = arithmetic::evaluateFloat(
       program.value(step.id), step.operandBits, {cells[a].number, cells[b].number, cells[c].number});
@@ -183,8 +183,8 @@ void Machine::computeFloat(const Step &step) {
   cells[step.result] = result;
 }
 
-Integer Machine::ask(Choice::Kind kind, ValueId id) {
-  const Machine &outermost = shared.outermost;
+Integer Executor::ask(Choice::Kind kind, ValueId id) {
+  const Executor &outermost = shared.outermost;
   const Value *value = id == none ? nullptr : &program.value(id);
   Integer number;
   // What a callee reads may well be what it returns, if it has the type.
@@ -199,7 +199,7 @@ Integer Machine::ask(Choice::Kind kind, ValueId id) {
 }
 
 /// A loop that a choice can steer has not repeated itself, whatever its state.
-void Machine::record(Choice::Kind kind, ValueId id, const Integer &number) {
+void Executor::record(Choice::Kind kind, ValueId id, const Integer &number) {
   if (execution.choiceCount++ < shared.options->maxChoices)
     execution.choices.push_back({kind, own ? id : shared.call, shared.outermost.block, number});
   // It is no way out of a loop that an exception could be thrown.
@@ -211,7 +211,7 @@ void Machine::record(Choice::Kind kind, ValueId id, const Integer &number) {
     frame.saved = frame.saved && id != none && watchOf(frame.loop).slice.need(id) < enough;
 }
 
-void Machine::choose(Choice::Kind kind, ValueId id, Slot slot) {
+void Executor::choose(Choice::Kind kind, ValueId id, Slot slot) {
   const Value &value = program.value(id);
   setInput(id, slot, ask(kind, id));
   // A pointer that was never set points to nothing.
@@ -221,7 +221,7 @@ void Machine::choose(Choice::Kind kind, ValueId id, Slot slot) {
   record(kind, id, get(slot));
 }
 
-void Machine::setInput(ValueId id, Slot slot, const Integer &number) {
+void Executor::setInput(ValueId id, Slot slot, const Integer &number) {
   const Value &value = program.value(id);
   set(slot, number);
   if (value.flags.pointer) {
@@ -244,18 +244,18 @@ void Machine::setInput(ValueId id, Slot slot, const Integer &number) {
     checkRange(id);
 }
 
-Origin Machine::originOfNumber(Slot slot) {
+Origin Executor::originOfNumber(Slot slot) {
   const Origin origin = cells[slot].origin;
   return origin.isAddress() && memory[origin].address != Object::Address::Given ? guessAt(slot) : origin;
 }
 
-void Machine::restOn(Origin origin, bool branches) {
+void Executor::restOn(Origin origin, bool branches) {
   if (origin.isGuess()) [[unlikely]]
     report({origin.source(), block, branches});
 }
 
 /// In a callee, even a branch may decide whether the call returns.
-void Machine::report(Guess guess) {
+void Executor::report(Guess guess) {
   if (!own)
     guess = {shared.call, shared.outermost.block};
   if (!execution.guess)
@@ -264,12 +264,12 @@ void Machine::report(Guess guess) {
     shared.options->guess(guess);
 }
 
-Integer Machine::get(Slot slot) const {
+Integer Executor::get(Slot slot) const {
   return Code::isWide(code.widths[slot]) ? wide[slot] : Integer(cells[slot].number);
 }
 
 /// A wide slot also keeps its low 64 bits in its cell, for addresses.
-void Machine::set(Slot slot, const Integer &number) {
+void Executor::set(Slot slot, const Integer &number) {
   const unsigned bits = code.widths[slot];
   const Int128 low = sgn(number) * Int128(number.get_ui());
   cells[slot] = {static_cast<std::int64_t>(arithmetic::wrap(low, Code::isWide(bits) ? 64 : bits))};
@@ -277,7 +277,7 @@ void Machine::set(Slot slot, const Integer &number) {
     wide[slot] = arithmetic::wrap(number, bits);
 }
 
-void Machine::checkRange(ValueId id) {
+void Executor::checkRange(ValueId id) {
   if (const std::optional<Range> &range = program.value(id).range; range && !cells[id].origin.isGuess())
     if (const Integer kept = get(id); range->nearest(kept) != kept)
       cells[id].poison = id;

@@ -12,7 +12,6 @@ namespace polydom {
 
 using domains::Analysis;
 using domains::Event;
-using rows::Union;
 using verification::excuse;
 using verification::joined;
 using verification::less;
@@ -65,7 +64,7 @@ public:
       for (const Event &event : integers.events())
         if (event.reason == Reason::Wraps)
           unmodelled = joined(std::move(unmodelled), integers.symbolsOf(event));
-      coalesce(table, unmodelled, rows::Effort::Plain);
+      coalesce(table, unmodelled, presburger::Effort::Plain);
     }
   }
 
@@ -85,7 +84,7 @@ private:
   Analysis &machine() { return wrapping ? *wrapping : integers; }
 
   Union withoutEmpty(Union set) {
-    std::erase_if(set, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+    std::erase_if(set, [&](const Disjunct &disjunct) { return isEmpty(table, disjunct); });
     return set;
   }
 
@@ -96,9 +95,10 @@ private:
     if (wrapping && !gap.staying.empty())
       if (const Union entered = wrapping->loop(loop).entry.allInstances();
           !isSubset(table, gap.staying, entered))
-        gap.staying = withoutEmpty(rows::intersect(table, gap.staying, entered));
-    gap.endless = withoutEmpty(wrapping ? wrapping->unending(loop)
-                                        : rows::intersect(table, domain.entry.allInstances(), unmodelled));
+        gap.staying = withoutEmpty(presburger::intersect(table, gap.staying, entered));
+    gap.endless =
+        withoutEmpty(wrapping ? wrapping->unending(loop)
+                              : presburger::intersect(table, domain.entry.allInstances(), unmodelled));
     gap.whole = joined(gap.staying, gap.endless);
     verification::Overflows overflows = verification::findOverflows(machine(), loop);
     gap.overflows = withoutEmpty(less(table, overflows.entries, gap.whole));
@@ -191,15 +191,15 @@ private:
         : !unmodelled.empty() ? "following the values that wrap takes too much work"
         : !loop.gap.certain   ? "an exit depends on data, or on arithmetic that is not affine"
                               : "";
-    const verification::Suspect suspect{.kind = kind,
-                                        .block = check.header,
-                                        .points = stuck ? loop.stuck : loop.open,
-                                        .iteration = outerCounters(check.header),
-                                        .doubt = std::move(doubt),
-                                        .isStretch = true};
+    const verification::Obligation obligation{.kind = kind,
+                                              .block = check.header,
+                                              .points = stuck ? loop.stuck : loop.open,
+                                              .iteration = outerCounters(check.header),
+                                              .doubt = std::move(doubt),
+                                              .isStretch = true};
     question.excused = stuck ? Assumptions{} : assumed;
     verification::Guide nothing;
-    verification::Search points(space, integers.scope(), list.parameters, {&suspect, 1}, nothing);
+    verification::PointSearch points(space, integers.scope(), list.parameters, {&obligation, 1}, nothing);
     verification::LoopMonitor monitor(integers.scope(), loop.gap.loop, kind, loop.gap.overflowing,
                                       options.known.has_value());
     verification::Finding finding = search.find(points, monitor);
@@ -219,18 +219,18 @@ private:
            entry.point.holds(integers.loop(loop).infinite);
   }
 
-  std::vector<rows::Var> outerCounters(BlockId header) {
-    std::vector<rows::Var> counters = integers.counters(header);
+  std::vector<Var> outerCounters(BlockId header) {
+    std::vector<Var> counters = integers.counters(header);
     counters.pop_back();
     return counters;
   }
 
   /// It names only the parameters that the gap depends on.
   std::optional<LoopCheck::Example> exampleOf(const Examined &loop, const domains::ParameterList &list) {
-    const std::vector<rows::Var> counters = outerCounters(loop.check.header);
-    std::vector<rows::Var> used, vars;
-    for (const rows::Piece &piece : loop.gap.whole)
-      for (const rows::Bound &bound : piece.bounds())
+    const std::vector<Var> counters = outerCounters(loop.check.header);
+    std::vector<Var> used, vars;
+    for (const Disjunct &disjunct : loop.gap.whole)
+      for (const Bound &bound : disjunct.bounds())
         table.collectFree(bound.form, used);
     LoopCheck::Example example;
     for (std::size_t index = 0; index < list.vars.size(); ++index)
@@ -238,7 +238,7 @@ private:
         vars.push_back(list.vars[index]);
         example.parameters.push_back({list.names[index], list.parameters[index].value});
       }
-    const std::optional<std::vector<rows::Int>> point = smallestPoint(table, loop.gap.whole, vars, counters);
+    const std::optional<std::vector<Int>> point = smallestPoint(table, loop.gap.whole, vars, counters);
     if (!point)
       return std::nullopt;
     for (std::size_t index = 0; index < point->size(); ++index)
@@ -252,11 +252,11 @@ private:
     for (const Examined &loop : loops)
       sets.insert(sets.end(), {&loop.gap.whole, &loop.open});
     const domains::ParameterList list = listParameters(integers, sets);
-    rows::SetWriter writer(table, list.vars, list.names);
+    presburger::SetWriter writer(table, list.vars, list.names);
     LoopChecks result{.verdict = Verdict::Proved, .parameters = list.parameters};
     for (Examined &loop : loops) {
       LoopCheck &check = loop.check;
-      const std::vector<rows::Var> outer = outerCounters(check.header);
+      const std::vector<Var> outer = outerCounters(check.header);
       check.expected = writer.write(loop.expected, outer);
       check.projected = writer.write(loop.projected, outer);
       check.gap = writer.write(loop.gap.whole, outer);
@@ -277,7 +277,7 @@ private:
   const DomainOptions &options;
   Assumptions assumed;
   domains::Workspace space;
-  rows::Table &table;
+  Table &table;
   Analysis integers;
   std::optional<Analysis> wrapping; ///< With the machine's arithmetic, where that makes a difference.
   Union unmodelled;                 ///< Where it would, but is not followed.

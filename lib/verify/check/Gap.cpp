@@ -8,7 +8,6 @@ namespace polydom::verification {
 
 using domains::Analysis;
 using domains::Event;
-using rows::Union;
 
 namespace {
 
@@ -36,17 +35,17 @@ Union joined(Union a, const Union &b) {
   return a;
 }
 
-Union less(rows::Table &table, Union set, const Union &other) {
+Union less(Table &table, Union set, const Union &other) {
   const std::size_t before = set.size();
-  set = rows::subtract(table, std::move(set), other);
+  set = presburger::subtract(table, std::move(set), other);
   if (set.size() > before + 1)
-    coalesce(table, set, rows::Effort::Full);
+    coalesce(table, set, presburger::Effort::Full);
   return set;
 }
 
 Union withoutExit(Analysis &analysis, LoopId loop) {
   domains::Workspace &space = analysis.workspace();
-  rows::Table &table = space.table;
+  Table &table = space.table;
   const LoopId outer = analysis.scope().parentOf(loop);
   const domains::Formula leaves = analysis.evaluator().leaves(loop);
   // Wrapping counters repeat, so an exit that needs projection is looked for in the first periods only.
@@ -56,10 +55,11 @@ Union withoutExit(Analysis &analysis, LoopId loop) {
   for (const domains::Formula stays : space.logic.conjuncts(!leaves)) {
     const domains::Formula taken =
         early.isTrue() || neverBefore(space, !stays, loop) ? !stays : space.logic.both(early, !stays);
-    const domains::Cells exits =
-        analysis.cut(domains::toCells(staying), taken, loop, domains::Unknowns::Drop).cells;
+    const domains::SharedUnion exits =
+        analysis.cut(domains::toShared(staying), taken, loop, domains::Unknowns::Drop).disjuncts;
     for (const auto &exit : exits) {
-      const auto leaving = analysis.project(rows::intersect(table, staying, {exit->piece}), loop, outer);
+      const auto leaving =
+          analysis.project(presburger::intersect(table, staying, {exit->disjunct}), loop, outer);
       staying = less(table, std::move(staying), leaving);
     }
   }
@@ -68,7 +68,7 @@ Union withoutExit(Analysis &analysis, LoopId loop) {
     for (const Event &event : analysis.eventsIn(loop))
       if (event.neverLeft && event.block != space.program.loop(loop).header)
         staying = analysis.withoutEventInside(loop, std::move(staying), event);
-  std::erase_if(staying, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+  std::erase_if(staying, [&](const Disjunct &disjunct) { return isEmpty(table, disjunct); });
   return staying;
 }
 
@@ -82,10 +82,10 @@ Overflows findOverflows(Analysis &analysis, LoopId loop) {
       found.entries =
           joined(std::move(found.entries),
                  analysis.project(event.instances, scope.loopOf(event.block), scope.parentOf(loop)));
-      found.exact &= event.doubt <= space.program.loop(loop).begin;
+      found.exact &= event.approximation <= space.program.loop(loop).begin;
       note(found.causes, event.cause);
     }
-  coalesce(space.table, found.entries, rows::Effort::Plain);
+  coalesce(space.table, found.entries, presburger::Effort::Plain);
   return found;
 }
 

@@ -5,8 +5,6 @@
 
 namespace polydom::verification {
 
-using rows::Union;
-
 namespace {
 
 /// The exit of `do ... while (1)` is none.
@@ -28,17 +26,17 @@ bool isMeantToEnd(const Program &program, LoopId id) {
 /// The iterations that no undefined behaviour is sure to come before: before their start or, if `ended`,
 /// their end.
 Union withoutUndefined(domains::Analysis &machine, LoopId loop, Union iterations, bool ended) {
-  rows::Table &table = machine.workspace().table;
+  Table &table = machine.workspace().table;
   const BlockId header = machine.workspace().program.loop(loop).header;
   for (const domains::Event &event : machine.events()) {
     const bool isCertain = event.exact() || (event.sure && event.block == header);
     if (iterations.empty() || event.reason != Reason::Undefined || !isCertain)
       continue;
     if (ended && machine.scope().loopOf(event.block) == loop)
-      iterations = rows::subtract(table, std::move(iterations), event.instances);
+      iterations = presburger::subtract(table, std::move(iterations), event.instances);
     iterations = machine.withoutLater(header, loop, iterations, event);
   }
-  std::erase_if(iterations, [&](const rows::Piece &piece) { return isEmpty(table, piece); });
+  std::erase_if(iterations, [&](const Disjunct &disjunct) { return isEmpty(table, disjunct); });
   return iterations;
 }
 
@@ -51,11 +49,13 @@ Union stuckEntries(domains::Analysis &machine, LoopId loop) {
   domains::Workspace &space = machine.workspace();
   if (!isMeantToEnd(space.program, loop))
     return {};
-  const auto during = [&](const domains::Cells &cells, const rows::Interval &iterations) {
-    return machine.cut(cells, space.logic.within(space.counter(loop), iterations), loop).cells;
+  const auto during = [&](const domains::SharedUnion &disjuncts, const Interval &iterations) {
+    return machine.cut(disjuncts, space.logic.within(space.counter(loop), iterations), loop).disjuncts;
   };
-  const domains::Cells repeated = during(machine.domain(space.program.loop(loop).header).cells, {.lo = 1});
-  const domains::Cells leaving = machine.cut(repeated, machine.evaluator().leaves(loop), loop).cells;
+  const domains::SharedUnion repeated =
+      during(machine.domain(space.program.loop(loop).header).disjuncts, {.lo = 1});
+  const domains::SharedUnion leaving =
+      machine.cut(repeated, machine.evaluator().leaves(loop), loop).disjuncts;
   if (!withoutUndefined(machine, loop, toUnion(leaving), /*ended=*/true).empty())
     return {};
   return machine.project(withoutUndefined(machine, loop, toUnion(during(repeated, {1, 1})), /*ended=*/false),

@@ -9,6 +9,6 @@ namespace polydom::verification {
 
 /// The entries into the loop that may take its back edge, if no execution leaves it after that. Otherwise
 /// empty. The analysis follows the machine's arithmetic.
-rows::Union stuckEntries(domains::Analysis &machine, LoopId loop);
+Union stuckEntries(domains::Analysis &machine, LoopId loop);
 
 } // namespace polydom::verification

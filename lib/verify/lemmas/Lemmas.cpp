@@ -9,46 +9,46 @@ namespace polydom::verification {
 using domains::Formula;
 using Kind = domains::Logic::Kind;
 
-Fact Facts::inspect(Formula formula) const {
-  Fact fact{.formula = formula, .nodes = {formula}};
+Lemma Lemmas::inspect(Formula formula) const {
+  Lemma lemma{.formula = formula, .nodes = {formula}};
   std::unordered_set<std::uint32_t> seen = {formula.node()};
-  for (std::size_t next = 0; next < fact.nodes.size(); ++next) {
-    const domains::Logic::Node &node = space.logic.node(fact.nodes[next]);
+  for (std::size_t next = 0; next < lemma.nodes.size(); ++next) {
+    const domains::Logic::Node &node = space.logic.node(lemma.nodes[next]);
     space.budget.spend(1);
     if (node.kind == Kind::Atom)
-      space.table.collectFree(node.atom.form, fact.variables);
+      space.table.collectFree(node.atom.form, lemma.variables);
     if (node.kind == Kind::And || node.kind == Kind::Choice)
       for (const Formula part : {node.a, node.b, node.c})
         if (seen.insert(part.node()).second)
-          fact.nodes.push_back(part);
+          lemma.nodes.push_back(part);
   }
-  std::ranges::sort(fact.nodes, {}, [](Formula part) { return part.node(); });
-  return fact;
+  std::ranges::sort(lemma.nodes, {}, [](Formula part) { return part.node(); });
+  return lemma;
 }
 
-void Facts::add(Formula formula, Assumptions needs, Reach reach, bool urgent) {
+void Lemmas::add(Formula formula, Assumptions needs, Reach reach, bool urgent) {
   for (const Formula part : space.logic.conjuncts(formula)) {
     if (part.isTrue() || part.isUnknown() ||
         !known.insert(std::uint64_t{part.index()} * 4 + static_cast<unsigned>(reach)).second)
       continue;
-    Fact &fact = all.emplace_back(inspect(part));
-    fact.needs = needs;
-    fact.reach = reach;
-    fact.urgent = urgent;
-    for (const rows::Var var : fact.variables)
+    Lemma &lemma = all.emplace_back(inspect(part));
+    lemma.needs = needs;
+    lemma.reach = reach;
+    lemma.urgent = urgent;
+    for (const Var var : lemma.variables)
       byVariable[var].push_back(all.size() - 1);
   }
 }
 
-Facts::Truth Facts::truthOf(Formula formula) const {
+Lemmas::Truth Lemmas::truthOf(Formula formula) const {
   const Truth truth = truths[formula.node()];
   return formula.negated() ? static_cast<Truth>(-static_cast<int>(truth)) : truth;
 }
 
-Facts::Truth Facts::evaluate(const Fact &fact, const Valuation &point) {
-  space.budget.spend(fact.nodes.size());
+Lemmas::Truth Lemmas::evaluate(const Lemma &lemma, const Valuation &point) {
+  space.budget.spend(lemma.nodes.size());
   truths.resize(space.logic.size() / 2);
-  for (const Formula formula : fact.nodes) {
+  for (const Formula formula : lemma.nodes) {
     const domains::Logic::Node &node = space.logic.node(formula);
     Truth &truth = truths[formula.node()];
     switch (node.kind) {
@@ -71,41 +71,41 @@ Facts::Truth Facts::evaluate(const Fact &fact, const Valuation &point) {
         truth = truthOf(node.b) == truthOf(node.c) ? truthOf(node.b) : Truth::Open;
     }
   }
-  return truthOf(fact.formula);
+  return truthOf(lemma.formula);
 }
 
-/// Looks at the facts in rings around `near`. In the first ring with a broken one, it takes the one that
-/// brings the fewest new variables. A fact that needs an assumption beyond `nsw` waits until no related one
+/// Looks at the lemmas in rings around `near`. In the first ring with a broken one, it takes the one that
+/// brings the fewest new variables. A lemma that needs an assumption beyond `nsw` waits until no related one
 /// is left.
-const Fact *Facts::broken(const Valuation &point, std::span<const rows::Var> near, Reach reach, bool deep) {
-  std::unordered_set<rows::Var> reached(near.begin(), near.end());
-  std::vector<rows::Var> ring(near.begin(), near.end());
+const Lemma *Lemmas::broken(const Valuation &point, std::span<const Var> near, Reach reach, bool deep) {
+  std::unordered_set<Var> reached(near.begin(), near.end());
+  std::vector<Var> ring(near.begin(), near.end());
   std::vector<bool> seen;
-  const Fact *best = nullptr, *costly = nullptr;
+  const Lemma *best = nullptr, *costly = nullptr;
   std::pair<std::size_t, std::size_t> bestCost;
-  std::vector<rows::Var> outer;
+  std::vector<Var> outer;
   const auto look = [&](std::size_t index) {
     seen.resize(all.size());
     if (seen[index] || all[index].reach > reach)
       return;
     seen[index] = true;
-    const Fact &fact = all[index];
+    const Lemma &lemma = all[index];
     const std::size_t before = outer.size();
-    std::ranges::copy_if(fact.variables, std::back_inserter(outer),
-                         [&](rows::Var var) { return !reached.contains(var); });
-    if (evaluate(fact, point) != Truth::False)
+    std::ranges::copy_if(lemma.variables, std::back_inserter(outer),
+                         [&](Var var) { return !reached.contains(var); });
+    if (evaluate(lemma, point) != Truth::False)
       return;
-    if (fact.needs.finite || fact.needs.nowrap)
-      costly = costly != nullptr && costly->needs.finite ? costly : &fact;
-    else if (const std::pair cost(fact.urgent ? 0 : outer.size() - before, fact.nodes.size());
+    if (lemma.needs.finite || lemma.needs.nowrap)
+      costly = costly != nullptr && costly->needs.finite ? costly : &lemma;
+    else if (const std::pair cost(lemma.urgent ? 0 : outer.size() - before, lemma.nodes.size());
              best == nullptr || cost < bestCost)
-      std::tie(best, bestCost) = std::pair(&fact, cost);
+      std::tie(best, bestCost) = std::pair(&lemma, cost);
   };
   for (std::size_t unrelated = 0;;) {
-    for (const rows::Var var : ring)
+    for (const Var var : ring)
       if (deep && described.insert(var).second)
         describe(var);
-    for (const rows::Var var : ring)
+    for (const Var var : ring)
       std::ranges::for_each(byVariable[var], look);
     if (best == nullptr && outer.empty() && costly != nullptr && deep)
       return costly;
@@ -114,19 +114,19 @@ const Fact *Facts::broken(const Valuation &point, std::span<const rows::Var> nea
     if (best != nullptr || outer.empty())
       return best != nullptr ? best : deep ? costly : nullptr;
     ring.clear();
-    for (const rows::Var var : std::exchange(outer, {}))
+    for (const Var var : std::exchange(outer, {}))
       if (reached.insert(var).second)
         ring.push_back(var);
   }
 }
 
-rows::Piece Facts::explain(const Fact &fact, const Valuation &point) {
-  [[maybe_unused]] const Truth truth = evaluate(fact, point);
+Disjunct Lemmas::explain(const Lemma &lemma, const Valuation &point) {
+  [[maybe_unused]] const Truth truth = evaluate(lemma, point);
   assert(truth == Truth::False);
-  rows::Piece piece;
+  Disjunct disjunct;
   std::unordered_set<std::uint32_t> seen;
-  // Each pending formula is decided at the point, and the piece must keep it so.
-  for (std::vector<Formula> pending = {fact.formula}; !pending.empty();) {
+  // Each pending formula is decided at the point, and the disjunct must keep it so.
+  for (std::vector<Formula> pending = {lemma.formula}; !pending.empty();) {
     const Formula formula = pending.back();
     pending.pop_back();
     if (!seen.insert(formula.node()).second)
@@ -134,11 +134,11 @@ rows::Piece Facts::explain(const Fact &fact, const Valuation &point) {
     const domains::Logic::Node &node = space.logic.node(formula);
     const bool holds = truths[formula.node()] == Truth::True;
     if (node.kind == Kind::Atom) {
-      rows::Interval side = node.atom.interval;
+      Interval side = node.atom.interval;
       if (!holds)
-        side = point.of(rows::Affine{node.atom.form}) < side.lo ? rows::Interval{.hi = side.lo - 1}
-                                                                : rows::Interval{.lo = side.hi + 1};
-      static_cast<void>(piece.add(space.table.bound({node.atom.form}, side)));
+        side = point.of(Affine{node.atom.form}) < side.lo ? Interval{.hi = side.lo - 1}
+                                                          : Interval{.lo = side.hi + 1};
+      static_cast<void>(disjunct.add(space.table.bound({node.atom.form}, side)));
     } else if (node.kind == Kind::And && holds) {
       pending.insert(pending.end(), {node.a, node.b});
     } else if (node.kind == Kind::And) {
@@ -149,7 +149,7 @@ rows::Piece Facts::explain(const Fact &fact, const Valuation &point) {
       pending.insert(pending.end(), {node.a, truthOf(node.a) == Truth::True ? node.b : node.c});
     }
   }
-  return piece;
+  return disjunct;
 }
 
 } // namespace polydom::verification

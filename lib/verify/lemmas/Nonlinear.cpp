@@ -7,11 +7,10 @@ namespace polydom::verification {
 
 using domains::Formula;
 using domains::Piecewise;
-using rows::Int;
 
 namespace {
 
-constexpr std::size_t maxTwins = 32;
+constexpr std::size_t maxCongruences = 32;
 
 bool isArithmetic(Op op) { return op >= Op::Add && op <= Op::BitReverse && op != Op::Freeze; }
 
@@ -40,14 +39,14 @@ void Nonlinear::state(ValueId id, Formula formula) {
         astray = logic.either(astray, !arithmetic.within(reading.value, reading.range));
   }
   for (const Formula part : logic.conjuncts(formula))
-    facts.add(logic.either(astray, part));
+    lemmas.add(logic.either(astray, part));
 }
 
 void Nonlinear::describe(ValueId id) {
   const Value &value = program.value(id);
   if (value.op == Op::Freeze)
-    return facts.add(logic.either(values.value(value.operands[0]).poison,
-                                  equal(values.signedValue(id), values.signedValue(value.operands[0]))));
+    return lemmas.add(logic.either(values.value(value.operands[0]).poison,
+                                   equal(values.signedValue(id), values.signedValue(value.operands[0]))));
   // With an operand that is not followed, the symbol is not known to be the result for anything.
   if (!isArithmetic(value.op) || std::ranges::any_of(value.operands, [&](ValueId operand) {
         return values.value(operand).value.hasUnknown();
@@ -60,7 +59,7 @@ void Nonlinear::describe(ValueId id) {
     describeBounds(id);
   }
   if (value.op != Op::Mul)
-    describeTwins(id);
+    describeCongruences(id);
   described.push_back(id);
 }
 
@@ -118,10 +117,10 @@ void Nonlinear::describeProduct(ValueId id) {
                           b = values.machine().asSigned(values.value(value.operands[1]), value.bits);
   const bool finite =
       a.range.lo.isFinite() && a.range.hi.isFinite() && b.range.lo.isFinite() && b.range.hi.isFinite();
-  const rows::Interval range = finite ? hull(a.range * b.range.lo, a.range * b.range.hi) : rows::Interval{};
+  const Interval range = finite ? hull(a.range * b.range.lo, a.range * b.range.hi) : Interval{};
   const Piecewise p = values.signedValue(id);
   Piecewise z = p;
-  if (const rows::Interval fits = domains::typeRange(value.bits); !fits.contains(range)) {
+  if (const Interval fits = domains::typeRange(value.bits); !fits.contains(range)) {
     z = {table.variable(table.addVariable(range))};
     state(id, logic.either(!arithmetic.within(z, fits), equal(p, z)));
   }
@@ -138,8 +137,7 @@ void Nonlinear::describeProduct(ValueId id) {
               return Formula(); // The other side holds the corner too.
             if (corner == (above ? operand.range.lo : operand.range.hi))
               return Formula::constant(true);
-            return arithmetic.within(operand.value,
-                                     above ? rows::Interval{.lo = corner} : rows::Interval{.hi = corner});
+            return arithmetic.within(operand.value, above ? Interval{.lo = corner} : Interval{.hi = corner});
           };
           const Formula where = logic.both(side(a, x, aAbove), side(b, y, bAbove));
           state(id, logic.either(!where, aAbove == bAbove ? atMost(plane, z) : atMost(z, plane)));
@@ -148,12 +146,12 @@ void Nonlinear::describeProduct(ValueId id) {
 }
 
 /// One operation on equal operands gives equal results.
-void Nonlinear::describeTwins(ValueId id) {
+void Nonlinear::describeCongruences(ValueId id) {
   const Value &value = program.value(id);
-  std::size_t twins = 0;
+  std::size_t others = 0;
   for (const ValueId otherId : described) {
     const Value &other = program.value(otherId);
-    if (other.op != value.op || other.bits != value.bits || ++twins > maxTwins)
+    if (other.op != value.op || other.bits != value.bits || ++others > maxCongruences)
       continue;
     Formula alike = Formula::constant(true);
     for (std::size_t i = 0; i < value.operands.size(); ++i)
@@ -170,7 +168,7 @@ std::optional<Int> Nonlinear::numberAt(const Piecewise &value, const Valuation &
     return std::nullopt;
   const domains::Tree &tree = *value.tree;
   if (tree.kind == domains::Tree::Kind::Choice)
-    return numberAt(facts.mayHold(tree.condition, point) ? tree.a : tree.b, point);
+    return numberAt(lemmas.mayHold(tree.condition, point) ? tree.a : tree.b, point);
   const Int a = *numberAt(tree.a, point), b = *numberAt(tree.b, point);
   return tree.kind == domains::Tree::Kind::Min ? std::min(a, b) : std::max(a, b);
 }

@@ -1,4 +1,4 @@
-/// Linear facts about the symbols that stand for products, quotients and other operations on variables.
+/// Linear lemmas about the symbols that stand for products, quotients and other operations on variables.
 ///
 /// The symbol of an operation that did not run, or gave poison, may be given any value. It is given the
 /// wrapped result for its operands as the model has them, and zero for a division by zero or a shift by too
@@ -12,11 +12,11 @@ namespace polydom::verification {
 class Nonlinear {
 public:
   /// `values` is exact.
-  Nonlinear(domains::Workspace &space, domains::Evaluator &values, Facts &facts)
+  Nonlinear(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas)
       : space(space), program(space.program), table(space.table), logic(space.logic),
-        arithmetic(space.arithmetic), values(values), facts(facts), products(space, values, facts) {}
+        arithmetic(space.arithmetic), values(values), lemmas(lemmas), products(space, values, lemmas) {}
 
-  /// Adds the facts that hold for all values of the operands.
+  /// Adds the lemmas that hold for all values of the operands.
   void describe(ValueId id);
   /// Adds, for each described operation, what it gives for the operands at this point.
   void refine(const Valuation &point);
@@ -26,22 +26,22 @@ private:
   using Piecewise = domains::Piecewise;
 
   Piecewise unsignedValue(ValueId id);
-  Formula atMost(const Piecewise &a, const Piecewise &b, rows::Int slack = 0);
+  Formula atMost(const Piecewise &a, const Piecewise &b, Int slack = 0);
   Formula equal(const Piecewise &a, const Piecewise &b);
-  /// Adds a fact that holds where the operands lie in their ranges, as they do unless they are poison.
+  /// Adds a lemma that holds where the operands lie in their ranges, as they do unless they are poison.
   void state(ValueId id, Formula formula);
   void describeBounds(ValueId id);
   void describeProduct(ValueId id);
-  void describeTwins(ValueId id);
-  std::optional<rows::Int> numberAt(const Piecewise &value, const Valuation &point);
+  void describeCongruences(ValueId id);
+  std::optional<Int> numberAt(const Piecewise &value, const Valuation &point);
 
   domains::Workspace &space;
   const Program &program;
-  rows::Table &table;
+  Table &table;
   domains::Logic &logic;
   domains::Arithmetic &arithmetic;
   domains::Evaluator &values;
-  Facts &facts;
+  Lemmas &lemmas;
   Products products;
   std::vector<ValueId> described;
 };

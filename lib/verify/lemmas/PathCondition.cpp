@@ -16,10 +16,10 @@ constexpr std::size_t maxLoopConditionNodes = 60;
 
 using domains::Formula;
 
-Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains::Evaluator &values,
-                           domains::Cutter &cutter, Facts &facts)
+PathCondition::PathCondition(Subject &subject, domains::Workspace &space, domains::Evaluator &values,
+                             domains::Cutter &cutter, Lemmas &lemmas)
     : subject(subject), program(subject.program), space(space), logic(space.logic), values(values),
-      cutter(cutter), facts(facts) {
+      cutter(cutter), lemmas(lemmas) {
   std::vector<ValueId> parameters, freezes;
   for (const Parameter &parameter : subject.parameters)
     parameters.push_back(parameter.value);
@@ -38,7 +38,7 @@ Surroundings::Surroundings(Subject &subject, domains::Workspace &space, domains:
   known = findRanges(program, sourcesOf(program, parameters));
 }
 
-Formula Surroundings::ran(BlockId block) {
+Formula PathCondition::ran(BlockId block) {
   if (program.dominates(block, subject.claim.region.entry))
     return Formula::constant(true);
   const auto [entry, isNew] = flags.try_emplace(block);
@@ -47,7 +47,7 @@ Formula Surroundings::ran(BlockId block) {
   return logic.within(space.table.variable(entry->second), {.lo = 1});
 }
 
-Formula Surroundings::passes(BlockId from, std::span<const BlockId> ends, BlockId target) {
+Formula PathCondition::passes(BlockId from, std::span<const BlockId> ends, BlockId target) {
   // The blocks on the way, latest first, each with the condition for getting from there to the target.
   std::map<std::uint32_t, Formula, std::greater<>> onward;
   for (const BlockId end : ends)
@@ -76,7 +76,7 @@ Formula Surroundings::passes(BlockId from, std::span<const BlockId> ends, BlockI
   return Formula::constant(true);
 }
 
-Formula Surroundings::arrives(BlockId block) {
+Formula PathCondition::arrives(BlockId block) {
   std::vector<BlockId> ends;
   for (const BlockId predecessor : program.predecessors(block))
     if (program.position(predecessor) < program.position(block))
@@ -84,7 +84,7 @@ Formula Surroundings::arrives(BlockId block) {
   return passes(program.dominator(block), ends, block);
 }
 
-Formula Surroundings::defined(BlockId block) {
+Formula PathCondition::defined(BlockId block) {
   const BasicBlock &code = program.block(block);
   Formula all = Formula::constant(true);
   const auto require = [&](Formula formula) { all = logic.both(all, formula); };
@@ -107,20 +107,20 @@ Formula Surroundings::defined(BlockId block) {
   return all;
 }
 
-void Surroundings::describeDominators() {
+void PathCondition::describeDominators() {
   for (BlockId block = subject.claim.region.entry; program.dominator(block) != none;
        block = program.dominator(block)) {
-    facts.add(arrives(block));
-    facts.add(defined(program.dominator(block)), {.nsw = true});
+    lemmas.add(arrives(block));
+    lemmas.add(defined(program.dominator(block)), {.nsw = true});
   }
 }
 
-void Surroundings::describeRange(ValueId id, const rows::Affine &term, Formula defined) {
+void PathCondition::describeRange(ValueId id, const Affine &term, Formula defined) {
   if (!known[id].range.empty())
-    facts.add(logic.either(!defined, logic.within(term, known[id].range)));
+    lemmas.add(logic.either(!defined, logic.within(term, known[id].range)));
 }
 
-void Surroundings::describe(rows::Var var) {
+void PathCondition::describe(Var var) {
   if (const ValueId id = space.symbols.valueOf(var); id != none && neverPoison[id])
     describeRange(id, space.table.variable(var), Formula::constant(true));
   if (const auto found = flagged.find(var); found != flagged.end()) {
@@ -128,7 +128,7 @@ void Surroundings::describe(rows::Var var) {
     const Formula skipped = !ran(block);
     for (const Formula formula : {ran(program.dominator(block)), arrives(block), defined(block)})
       for (const Formula part : logic.conjuncts(formula))
-        facts.add(logic.either(skipped, part));
+        lemmas.add(logic.either(skipped, part));
   } else if (const LoopId loop = space.symbols.loopOf(var); loop != none) {
     describeCounter(loop);
   } else if (const ValueId id = space.symbols.valueOf(var); id != none && program.value(id).op == Op::Phi) {
@@ -137,7 +137,7 @@ void Surroundings::describe(rows::Var var) {
 }
 
 /// The symbol of a phi that takes poison may be given any value, unless a freeze passes that on.
-Formula Surroundings::takes(ValueId phi, std::size_t index) {
+Formula PathCondition::takes(ValueId phi, std::size_t index) {
   const ValueId incoming = program.value(phi).operands[index];
   const domains::Piecewise own{space.table.variable(space.symbols.of(phi))};
   const Formula equal =
@@ -150,7 +150,7 @@ Formula Surroundings::takes(ValueId phi, std::size_t index) {
   return logic.either(frozen[phi] || poison.isFalse() ? poison : !fits, equal);
 }
 
-void Surroundings::describePhi(ValueId id) {
+void PathCondition::describePhi(ValueId id) {
   const Value &phi = program.value(id);
   Formula any = !ran(phi.block);
   for (std::size_t index = 0; index < phi.incoming.size(); ++index) {
@@ -162,11 +162,11 @@ void Surroundings::describePhi(ValueId id) {
     else if (const LoopId loop = program.loopOf(phi.block); !subject.scope.containsLoop(loop))
       any = logic.either(any, logic.within(space.counter(loop), {.lo = 1}));
   }
-  facts.add(any);
+  lemmas.add(any);
 }
 
 /// Each iteration before the current one went through the blocks that dominate all latches, and round again.
-void Surroundings::describeCounter(LoopId id) {
+void PathCondition::describeCounter(LoopId id) {
   const Loop &loop = program.loop(id);
   BlockId last = loop.latches.front();
   while (!std::ranges::all_of(loop.latches, [&](BlockId latch) { return program.dominates(last, latch); }))
@@ -182,7 +182,7 @@ void Surroundings::describeCounter(LoopId id) {
     holdsInEarlierIterations(id, part);
 }
 
-bool Surroundings::variesIn(LoopId loop, rows::Var var) {
+bool PathCondition::variesIn(LoopId loop, Var var) {
   const ValueId value = space.symbols.valueOf(var);
   if (const LoopId other = space.symbols.loopOf(var); other != none)
     return other != loop && program.contains(loop, program.loop(other).header);
@@ -193,13 +193,13 @@ bool Surroundings::variesIn(LoopId loop, rows::Var var) {
 
 /// The formula of the iteration before the current one. What varies in the loop gets a variable for its value
 /// then.
-Formula Surroundings::previously(LoopId loop, Formula formula) {
-  rows::Table &table = space.table;
-  const Fact shape = facts.inspect(formula);
+Formula PathCondition::previously(LoopId loop, Formula formula) {
+  Table &table = space.table;
+  const Lemma shape = lemmas.inspect(formula);
   if (shape.nodes.size() > maxLoopConditionNodes)
     return Formula::constant(true);
-  rows::Union set = domains::toUnion(cutter.cut(domains::toCells({rows::Piece()}), formula, none).cells);
-  for (const rows::Var var : shape.variables) {
+  Union set = domains::toUnion(cutter.cut(domains::toShared({Disjunct()}), formula, none).disjuncts);
+  for (const Var var : shape.variables) {
     if (!variesIn(loop, var))
       continue;
     const auto [entry, isNew] = previous.try_emplace({loop, var});
@@ -213,28 +213,28 @@ Formula Surroundings::previously(LoopId loop, Formula formula) {
 
 /// With k for the counter, it adds: there is no j < k at which the formula is false. Cases that depend on
 /// other values of the loop are left out, and for them it adds that the formula held at k - 1.
-void Surroundings::holdsInEarlierIterations(LoopId loop, Formula formula) {
-  rows::Table &table = space.table;
-  const rows::Var counter = space.symbols.counter(loop);
+void PathCondition::holdsInEarlierIterations(LoopId loop, Formula formula) {
+  Table &table = space.table;
+  const Var counter = space.symbols.counter(loop);
   const Reach reach = subject.scope.containsLoop(loop) ? Reach::Running : Reach::All;
-  const auto varies = [&](rows::Var var) { return variesIn(loop, var); };
-  const Fact shape = facts.inspect(formula);
+  const auto varies = [&](Var var) { return variesIn(loop, var); };
+  const Lemma shape = lemmas.inspect(formula);
   if (shape.nodes.size() > maxLoopConditionNodes)
     return;
   if (std::ranges::any_of(shape.variables, varies)) {
     if (std::ranges::count(shape.variables, counter) == 0)
       return;
-    facts.add(logic.either(logic.within(space.counter(loop), {.hi = 0}), previously(loop, formula)), {},
-              reach);
+    lemmas.add(logic.either(logic.within(space.counter(loop), {.hi = 0}), previously(loop, formula)), {},
+               reach);
   }
-  const rows::Var earlier = table.addVariable({.lo = 0});
-  const domains::Cells failing =
-      cutter.cut(domains::toCells({rows::Piece()}), !formula, none, domains::Unknowns::Drop).cells;
-  for (rows::Piece &piece : domains::toUnion(failing))
-    if (std::ranges::none_of(freeVariables(table, piece), varies) &&
-        substitute(table, piece, counter, table.variable(earlier)) &&
-        piece.add(table.bound(table.add(table.variable(counter), table.variable(earlier), -1), {.lo = 1})))
-      facts.add(!logic.of(eliminate(table, piece, {&earlier, 1})), {}, reach);
+  const Var earlier = table.addVariable({.lo = 0});
+  const domains::SharedUnion failing =
+      cutter.cut(domains::toShared({Disjunct()}), !formula, none, domains::Unknowns::Drop).disjuncts;
+  for (Disjunct &disjunct : domains::toUnion(failing))
+    if (std::ranges::none_of(freeVariables(table, disjunct), varies) &&
+        substitute(table, disjunct, counter, table.variable(earlier)) &&
+        disjunct.add(table.bound(table.add(table.variable(counter), table.variable(earlier), -1), {.lo = 1})))
+      lemmas.add(!logic.of(eliminate(table, disjunct, {&earlier, 1})), {}, reach);
 }
 
 } // namespace polydom::verification

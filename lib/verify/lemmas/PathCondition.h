@@ -16,18 +16,18 @@
 
 namespace polydom::verification {
 
-class Surroundings {
+class PathCondition {
 public:
   /// `values` is exact, and follows outer counters.
-  Surroundings(Subject &subject, domains::Workspace &space, domains::Evaluator &values,
-               domains::Cutter &cutter, Facts &facts);
+  PathCondition(Subject &subject, domains::Workspace &space, domains::Evaluator &values,
+                domains::Cutter &cutter, Lemmas &lemmas);
 
-  /// Adds the facts about the blocks that dominate the region.
+  /// Adds the lemmas about the blocks that dominate the region.
   void describeDominators();
   /// Adds the range of the value as that of `term`, where `defined` shows that the value is not poison.
-  void describeRange(ValueId id, const rows::Affine &term, domains::Formula defined);
-  /// Adds the facts about the variable, if it is a phi, a counter, or one of its own.
-  void describe(rows::Var var);
+  void describeRange(ValueId id, const Affine &term, domains::Formula defined);
+  /// Adds the lemmas about the variable, if it is a phi, a counter, or one of its own.
+  void describe(Var var);
 
 private:
   using Formula = domains::Formula;
@@ -42,7 +42,7 @@ private:
   Formula takes(ValueId phi, std::size_t index);
   void describePhi(ValueId id);
   void describeCounter(LoopId loop);
-  bool variesIn(LoopId loop, rows::Var var);
+  bool variesIn(LoopId loop, Var var);
   Formula previously(LoopId loop, Formula formula);
   void holdsInEarlierIterations(LoopId loop, Formula formula);
 
@@ -52,14 +52,14 @@ private:
   domains::Logic &logic;
   domains::Evaluator &values;
   domains::Cutter &cutter;
-  Facts &facts;
+  Lemmas &lemmas;
   /// The values whose poison would make a count or a guard poison, and those from which a freeze is
   /// computed.
   std::vector<bool> neverPoison, frozen;
   std::vector<Known> known;
-  std::map<std::pair<LoopId, rows::Var>, rows::Var> previous;
-  std::unordered_map<BlockId, rows::Var> flags;
-  std::unordered_map<rows::Var, BlockId> flagged;
+  std::map<std::pair<LoopId, Var>, Var> previous;
+  std::unordered_map<BlockId, Var> flags;
+  std::unordered_map<Var, BlockId> flagged;
 };
 
 } // namespace polydom::verification

@@ -6,7 +6,6 @@ namespace polydom::verification {
 
 using domains::Formula;
 using domains::Piecewise;
-using rows::Int;
 
 namespace {
 
@@ -96,7 +95,7 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
     for (const Formula sound : space.logic.conjuncts(!values.value(value).poison))
       if (!sound.isUnknown())
         identity = space.logic.either(!sound, identity);
-  facts.add(identity, {}, Reach::All, /*urgent=*/true);
+  lemmas.add(identity, {}, Reach::All, /*urgent=*/true);
 }
 
 void Products::describe(ValueId id) {

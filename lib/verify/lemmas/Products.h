@@ -15,15 +15,15 @@ domains::Formula congruent(domains::Workspace &space, const domains::Piecewise &
 class Products {
 public:
   /// `values` is exact.
-  Products(domains::Workspace &space, domains::Evaluator &values, Facts &facts)
-      : space(space), program(space.program), values(values), facts(facts) {}
+  Products(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas)
+      : space(space), program(space.program), values(values), lemmas(lemmas) {}
 
   /// Adds the identities between this product and the earlier ones.
   void describe(ValueId id);
 
 private:
   /// A coefficient for each product of values.
-  using Polynomial = std::map<std::vector<ValueId>, rows::Int>;
+  using Polynomial = std::map<std::vector<ValueId>, Int>;
 
   /// The value modulo 2^bits, in terms of values that are neither sums nor products.
   Polynomial expand(ValueId id, unsigned depth);
@@ -34,7 +34,7 @@ private:
   domains::Workspace &space;
   const Program &program;
   domains::Evaluator &values;
-  Facts &facts;
+  Lemmas &lemmas;
   std::map<std::tuple<Op, unsigned, ValueId>, ValueId> casts;
   std::vector<std::pair<ValueId, Polynomial>> products;
 };

@@ -10,9 +10,6 @@
 
 namespace polydom::verification {
 
-using rows::Int;
-using rows::Interval;
-
 namespace {
 
 /// A phi that still grows after so many rounds is rounded up to whole bits, and after twice as many to its

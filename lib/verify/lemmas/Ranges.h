@@ -8,7 +8,7 @@
 namespace polydom::verification {
 
 struct Known {
-  rows::Interval range{1, 0}; ///< Signed. Empty for a value that is always poison.
+  Interval range{1, 0}; ///< Signed. Empty for a value that is always poison.
   unsigned zeros = 0;
   bool operator==(const Known &) const = default;
 };

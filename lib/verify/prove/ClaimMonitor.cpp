@@ -7,8 +7,6 @@
 
 namespace polydom::verification {
 
-using rows::Int;
-
 namespace {
 
 /// Fewer instances than this are tried one by one.
@@ -18,11 +16,11 @@ Int asInt(std::uint64_t counter) { return static_cast<std::int64_t>(counter); }
 
 } // namespace
 
-ClaimMonitor::ClaimMonitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources)
+ClaimMonitor::ClaimMonitor(const Subject &subject, Table &table, std::vector<ValueId> sources)
     : Monitor(subject.claim.region.entry), subject(subject), table(table), sources(std::move(sources)),
       claimsOf(subject.program.graph().blocks.size()), point(table) {
   const Claim &claim = subject.claim;
-  std::vector<rows::Affine> terms, axes;
+  std::vector<Affine> terms, axes;
   while (terms.size() < subject.parameters.size())
     terms.push_back(table.variable(parameters.emplace_back(table.addVariable())));
   if (claim.context)
@@ -34,8 +32,8 @@ ClaimMonitor::ClaimMonitor(const Subject &subject, rows::Table &table, std::vect
   for (const BlockDomain &entry : claim.blocks) {
     while (axes.size() < entry.domain.dimensions())
       axes.push_back(table.variable(dimensions.emplace_back(table.addVariable())));
-    const std::span<const rows::Affine> own = std::span(axes).first(entry.domain.dimensions());
-    const rows::Union set = subject.read(table, entry.domain, terms, own);
+    const std::span<const Affine> own = std::span(axes).first(entry.domain.dimensions());
+    const Union set = subject.read(table, entry.domain, terms, own);
     claimsOf[entry.block].push_back(claims.size());
     claims.push_back({&entry, set, negativePart(table, set, own)});
   }
@@ -98,7 +96,7 @@ Verification ClaimMonitor::refutation(Witness witness) const {
 void ClaimMonitor::enter(const Instance &at) {
   ++entries;
   std::vector<Integer> values;
-  std::vector<rows::Var> poison;
+  std::vector<Var> poison;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const std::optional<Integer> number = at.value(sources[index]);
     if (at.isGuess(sources[index]))
@@ -108,10 +106,10 @@ void ClaimMonitor::enter(const Instance &at) {
     point.set(parameters[index], Int(values.emplace_back(number.value_or(0))));
   }
   // A set that rests on a parameter that is poison, or a guess, cannot be judged.
-  const auto isOpen = [&](const rows::Union &set) {
+  const auto isOpen = [&](const Union &set) {
     return !poison.empty() &&
-           (subject.claim.countsOnly || std::ranges::any_of(set, [&](const rows::Piece &piece) {
-              const std::vector<rows::Var> used = freeVariables(table, piece);
+           (subject.claim.countsOnly || std::ranges::any_of(set, [&](const Disjunct &disjunct) {
+              const std::vector<Var> used = freeVariables(table, disjunct);
               return std::ranges::find_first_of(used, poison) != used.end();
             }));
   };
@@ -192,7 +190,7 @@ void ClaimMonitor::checkSkipped(Claimed &claimed, const Counters *next) {
     checkBox(claimed, next->first(level), {0, asInt((*next)[level]) - 1});
 }
 
-void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const rows::Interval &range) {
+void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const Interval &range) {
   if (claimed.contradicted || range.empty())
     return;
   for (std::size_t level = 0; level < prefix.size(); ++level)
@@ -206,21 +204,20 @@ void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const rows::Inter
     if (!any)
       return;
   }
-  rows::Piece box = point.fixing(table, std::span(dimensions).first(prefix.size()));
+  Disjunct box = point.fixing(table, std::span(dimensions).first(prefix.size()));
   static_cast<void>(box.add(table.bound(table.variable(dimensions[prefix.size()]), range)));
   checkExtra(claimed, claimed.set, box, false);
 }
 
 /// A set with negative counters need not have an earliest point, so it gives its smallest one.
-void ClaimMonitor::checkExtra(Claimed &claimed, const rows::Union &set, const rows::Piece &box,
-                              bool negative) {
-  rows::Union within;
-  for (rows::Piece piece : set)
-    if (piece.add(box) && piece.add(fixed) && !isEmpty(table, piece))
-      within.push_back(std::move(piece));
+void ClaimMonitor::checkExtra(Claimed &claimed, const Union &set, const Disjunct &box, bool negative) {
+  Union within;
+  for (Disjunct disjunct : set)
+    if (disjunct.add(box) && disjunct.add(fixed) && !isEmpty(table, disjunct))
+      within.push_back(std::move(disjunct));
   if (within.empty())
     return;
-  const std::span<const rows::Var> own = std::span(dimensions).first(claimed.claim->domain.dimensions());
+  const std::span<const Var> own = std::span(dimensions).first(claimed.claim->domain.dimensions());
   const std::vector<Int> extra =
       (negative ? smallestPoint(table, within, own) : smallestPoint(table, within, {}, own)).value();
   Fault fault{Witness::Kind::Extra, claimed.claim->block};

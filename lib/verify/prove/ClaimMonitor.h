@@ -10,7 +10,7 @@ class ClaimMonitor : public Monitor {
 public:
   /// `sources` has, for each of the subject's parameters, a value that equals it at the end of the entry
   /// block.
-  ClaimMonitor(const Subject &subject, rows::Table &table, std::vector<ValueId> sources);
+  ClaimMonitor(const Subject &subject, Table &table, std::vector<ValueId> sources);
 
   // A stretch is an entry into the region, with parameter values that the claim speaks of. The fault is the
   // earliest one, in the first entry that has any.
@@ -34,7 +34,7 @@ private:
   using Counters = std::span<const std::uint64_t>;
   struct Claimed {
     const BlockDomain *claim;
-    rows::Union set, negative;
+    Union set, negative;
     /// The latest instance that ran in this entry.
     std::optional<std::vector<std::uint64_t>> last{};
     bool contradicted = false;
@@ -46,22 +46,22 @@ private:
   void run(Claimed &claimed, Counters counters);
   /// Looks for a claimed instance after the last one that ran, and before `next` if there is one.
   void checkSkipped(Claimed &claimed, const Counters *next);
-  void checkBox(Claimed &claimed, Counters prefix, const rows::Interval &range);
-  void checkExtra(Claimed &claimed, const rows::Union &set, const rows::Piece &box, bool negative);
+  void checkBox(Claimed &claimed, Counters prefix, const Interval &range);
+  void checkExtra(Claimed &claimed, const Union &set, const Disjunct &box, bool negative);
   void report(Fault fault);
 
   const Subject &subject;
-  rows::Table &table;
+  Table &table;
   std::vector<ValueId> sources;
-  std::vector<rows::Var> parameters, dimensions;
-  std::optional<rows::Union> context, promised;
-  rows::Union excluded;
+  std::vector<Var> parameters, dimensions;
+  std::optional<Union> context, promised;
+  Union excluded;
   std::vector<Claimed> claims;
   std::vector<std::vector<std::size_t>> claimsOf; ///< By block.
   std::size_t outerDepth = 0;                     ///< Of the loops around the region.
 
   Valuation point;
-  rows::Piece fixed; ///< The parameters have their values.
+  Disjunct fixed; ///< The parameters have their values.
   std::vector<Integer> watchedValues;
   std::uint64_t entries = 0, watchedEntry = 0;
   ValueId guessed = none; ///< A parameter that has been a guess.

@@ -10,9 +10,9 @@ namespace {
 constexpr unsigned exhaustiveBits = 16;
 constexpr std::uint64_t sampledRuns = 1500, sampledSteps = 1'000'000, exhaustiveSteps = 60'000'000;
 
-class Trials {
+class Enumeration {
 public:
-  explicit Trials(const Subject &subject)
+  explicit Enumeration(const Subject &subject)
       : subject(subject), budget(subject.context), table(budget), search(subject.question),
         replayer(search.replayer()), monitor(subject, table, replayer.observable().sources) {
     const Observable &observed = replayer.observable();
@@ -113,7 +113,7 @@ private:
 
   const Subject &subject;
   Budget budget;
-  rows::Table table;
+  Table table;
   WitnessSearch search;
   Replayer &replayer;
   ClaimMonitor monitor;
@@ -128,6 +128,6 @@ private:
 
 } // namespace
 
-std::optional<Verification> runTrials(const Subject &subject) { return Trials(subject).run(); }
+std::optional<Verification> enumerate(const Subject &subject) { return Enumeration(subject).run(); }
 
 } // namespace polydom::verification

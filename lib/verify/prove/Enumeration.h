@@ -8,6 +8,6 @@ namespace polydom::verification {
 /// Runs the program on small arguments, the smallest first. Refuted by the first run that contradicts the
 /// claim; proved if the program has few arguments and no choices, and all of them were run; otherwise
 /// nothing.
-std::optional<Verification> runTrials(const Subject &subject);
+std::optional<Verification> enumerate(const Subject &subject);
 
 } // namespace polydom::verification

@@ -9,13 +9,12 @@ namespace polydom::verification {
 
 using domains::Event;
 using domains::Formula;
-using rows::Union;
 
 namespace {
 
 /// How often a point may be held against the true results of products and quotients.
 constexpr unsigned maxRefinements = 64;
-/// A larger fact is not cut whole, which could give too many pieces, but only around the point.
+/// A larger lemma is not cut whole, which could give too many disjuncts, but only around the point.
 constexpr std::size_t maxWholeNodes = 24;
 
 /// By the flags of all that the value is computed from.
@@ -38,18 +37,18 @@ bool mayBePoison(const Program &program, ValueId root) {
 } // namespace
 
 Model::Model(Subject &subject, const ModelOptions &options)
-    : subject(subject), options(options), space(subject.program, subject.context), facts(space),
+    : subject(subject), options(options), space(subject.program, subject.context), lemmas(space),
       nowhere(subject.program), cutter(space, nowhere, [](LoopId) { return nullptr; }),
       machine(space, nowhere, {.exact = true, .outerCounters = true, .addresses = options.addresses}),
-      nonlinear(space, machine, facts) {
-  facts.describe = [this](rows::Var var) {
-    surroundings->describe(var);
+      nonlinear(space, machine, lemmas) {
+  lemmas.describe = [this](Var var) {
+    path->describe(var);
     if (const ValueId id = space.symbols.valueOf(var); id != none)
       nonlinear.describe(id);
   };
   defineParameters();
   if (subject.claim.context)
-    facts.add(space.logic.of(subject.read(space.table, *subject.claim.context, terms)));
+    lemmas.add(space.logic.of(subject.read(space.table, *subject.claim.context, terms)));
   for (const Set &set : options.ignoresExclusions ? std::span<const Set>() : subject.claim.excluded)
     std::ranges::move(subject.read(space.table, set, terms), std::back_inserter(excluded));
   excuse(excluded, {}, Reach::All);
@@ -65,28 +64,28 @@ void Model::defineParameters() {
   for (const Parameter &parameter : subject.parameters) {
     const domains::Piecewise value = machine.signedValue(parameter.value);
     defined.push_back(subject.claim.countsOnly || !mayBePoison(subject.program, parameter.value)
-                          ? rows::Affine{.constant = 1}
+                          ? Affine{.constant = 1}
                           : space.table.variable(space.table.addVariable({0, 1})));
-    facts.add(space.logic.either(space.logic.within(defined.back(), {.hi = 0}),
-                                 !machine.value(parameter.value).poison),
-              {.nsw = true});
+    lemmas.add(space.logic.either(space.logic.within(defined.back(), {.hi = 0}),
+                                  !machine.value(parameter.value).poison),
+               {.nsw = true});
     if (value.tree == nullptr && (value.leaf.form == nullptr || !value.leaf.form->hasQuotients)) {
       space.table.collectFree(terms.emplace_back(value.leaf).form, parameterVariables);
       continue;
     }
     const bool fits = subject.claim.countsOnly || machine.value(parameter.value).poison.isFalse();
     terms.push_back(space.table.variable(
-        space.table.addVariable(fits ? domains::typeRange(parameter.bits) : rows::Interval())));
+        space.table.addVariable(fits ? domains::typeRange(parameter.bits) : Interval())));
     const Formula definition =
         space.arithmetic.within(space.arithmetic.add(value, {terms.back()}, -1), {0, 0});
-    facts.add(definition);
-    std::ranges::copy(facts.inspect(definition).variables, std::back_inserter(parameterVariables));
+    lemmas.add(definition);
+    std::ranges::copy(lemmas.inspect(definition).variables, std::back_inserter(parameterVariables));
   }
 }
 
 void Model::excuse(const Union &set, Assumptions needs, Reach reach) {
-  for (const rows::Piece &piece : set)
-    facts.add(!space.logic.of(piece), needs, reach);
+  for (const Disjunct &disjunct : set)
+    lemmas.add(!space.logic.of(disjunct), needs, reach);
 }
 
 void Model::analyse() {
@@ -107,19 +106,19 @@ void Model::analyse() {
     run(true);
 }
 
-/// Most suspects of a right claim are plainly among the values that it excludes.
-void Model::add(Suspect suspect, std::vector<Suspect> &suspects) {
-  std::erase_if(suspect.points, [&](const rows::Piece &piece) {
+/// Most obligations of a right claim are plainly among the values that it excludes.
+void Model::add(Obligation obligation, std::vector<Obligation> &obligations) {
+  std::erase_if(obligation.points, [&](const Disjunct &disjunct) {
     space.budget.spend(excluded.size());
     return std::ranges::any_of(excluded,
-                               [&](const rows::Piece &other) { return piece.plainlyImplies(other); });
+                               [&](const Disjunct &other) { return disjunct.plainlyImplies(other); });
   });
-  if (!suspect.points.empty())
-    suspects.push_back(std::move(suspect));
+  if (!obligation.points.empty())
+    obligations.push_back(std::move(obligation));
 }
 
-std::vector<Suspect> Model::wraps() {
-  std::vector<Suspect> suspects;
+std::vector<Obligation> Model::wraps() {
+  std::vector<Obligation> obligations;
   for (const Event &event : analysis->events())
     if (event.reason == Reason::Wraps && !options.assumed.nowrap)
       add({.block = event.block,
@@ -127,24 +126,25 @@ std::vector<Suspect> Model::wraps() {
            .iteration = analysis->counters(event.block),
            .doubt = "a value wraps, and its exact arithmetic is past the limits",
            .reach = Reach::All},
-          suspects);
-  return suspects;
+          obligations);
+  return obligations;
 }
 
-std::vector<Suspect> Model::unbounded() {
-  std::vector<Suspect> suspects;
+std::vector<Obligation> Model::unbounded() {
+  std::vector<Obligation> obligations;
   for (const Event &event : analysis->events())
     if (event.neverLeft && event.sure && !isTakenToEnd(subject.scope.loopOf(event.block)))
-      add({.block = event.block, .points = event.instances, .reach = Reach::All}, suspects);
-  return suspects;
+      add({.block = event.block, .points = event.instances, .reach = Reach::All}, obligations);
+  return obligations;
 }
 
 bool Model::isTakenToEnd(LoopId loop) const {
   return subject.claim.countsOnly && subject.scope.parentOf(loop) != none;
 }
 
-/// An exact event shows that the execution has that one or an earlier one. An earlier wrap is a suspect or is
-/// excused, and so is an earlier loop that never ends; but for just that reason the event excuses neither.
+/// An exact event shows that the execution has that one or an earlier one. An earlier wrap is an obligation
+/// or is excused, and so is an earlier loop that never ends; but for just that reason the event excuses
+/// neither.
 void Model::excuseEvents() {
   for (const Event &event : analysis->events()) {
     if (!event.exact())
@@ -167,7 +167,7 @@ void Model::excuseAllEvents() {
       excuse(analysis->symbolsOf(event), {}, Reach::All);
 }
 
-std::string Model::doubtAbout(domains::Doubt doubt) const {
+std::string Model::doubtAbout(domains::Approximation doubt) const {
   if (doubt == 0)
     return {};
   const Program &program = subject.program;
@@ -175,14 +175,14 @@ std::string Model::doubtAbout(domains::Doubt doubt) const {
          " may go either way in the model";
 }
 
-void Model::compare(const BlockDomain &claimed, std::vector<Suspect> &suspects) {
-  rows::Table &table = space.table;
+void Model::compare(const BlockDomain &claimed, std::vector<Obligation> &obligations) {
+  Table &table = space.table;
   while (dimensions.size() < claimed.domain.dimensions())
     dimensions.push_back(table.addVariable());
-  const std::vector<rows::Var> own(dimensions.begin(),
-                                   dimensions.begin() + static_cast<long>(claimed.domain.dimensions()));
-  std::vector<rows::Affine> axes;
-  for (const rows::Var var : own)
+  const std::vector<Var> own(dimensions.begin(),
+                             dimensions.begin() + static_cast<long>(claimed.domain.dimensions()));
+  std::vector<Affine> axes;
+  for (const Var var : own)
     axes.push_back(table.variable(var));
   Union set = subject.read(table, claimed.domain, terms, axes);
   const bool reachable = subject.scope.contains(claimed.block);
@@ -195,26 +195,27 @@ void Model::compare(const BlockDomain &claimed, std::vector<Suspect> &suspects) 
   }
   if (claimed.exact)
     add({Witness::Kind::Extra, claimed.block, reachable ? negativePart(table, set, axes) : set, own},
-        suspects);
+        obligations);
   if (!reachable)
     return;
 
-  const std::vector<rows::Var> counters = analysis->counters(claimed.block);
+  const std::vector<Var> counters = analysis->counters(claimed.block);
   for (std::size_t depth = 0; depth < own.size(); ++depth)
     set = substitute(table, set, own[depth], table.variable(counters[depth]));
   const domains::Domain &domain = analysis->domain(claimed.block);
   // Before a call that does not return, a loop that would never end has run some iterations.
   const Union real = calls ? domain.allInstances() : domain.instances();
-  add({Witness::Kind::Missing, claimed.block, subtract(table, real, set), counters, doubtAbout(domain.doubt),
-       Reach::Running},
-      suspects);
+  add({Witness::Kind::Missing, claimed.block, subtract(table, real, set), counters,
+       doubtAbout(domain.approximation), Reach::Running},
+      obligations);
   if (claimed.exact)
-    add({Witness::Kind::Extra, claimed.block, subtract(table, set, real), counters}, suspects);
+    add({Witness::Kind::Extra, claimed.block, subtract(table, set, real), counters}, obligations);
   if (claimed.exact && !domain.exact())
-    add({Witness::Kind::Extra, claimed.block, std::move(set), counters, doubtAbout(domain.doubt)}, suspects);
+    add({Witness::Kind::Extra, claimed.block, std::move(set), counters, doubtAbout(domain.approximation)},
+        obligations);
 }
 
-void Model::addEndless(std::vector<Suspect> &suspects) {
+void Model::addEndless(std::vector<Obligation> &obligations) {
   const Program &program = subject.program;
   for (const Event &event : analysis->events()) {
     const LoopId loop = subject.scope.loopOf(event.block);
@@ -229,75 +230,75 @@ void Model::addEndless(std::vector<Suspect> &suspects) {
       else if (wrap.exact())
         entries = analysis->withoutLater(event.block, analysis->scope().parentOf(loop), entries, wrap);
     }
-    std::vector<rows::Var> counters = analysis->counters(event.block);
+    std::vector<Var> counters = analysis->counters(event.block);
     counters.pop_back();
-    add({Witness::Kind::NeverEnds, event.block, std::move(entries), counters, doubtAbout(event.doubt),
+    add({Witness::Kind::NeverEnds, event.block, std::move(entries), counters, doubtAbout(event.approximation),
          Reach::All},
-        suspects);
+        obligations);
   }
 }
 
-/// The values outside the promise. In each piece, the parameters that it bounds are not poison.
+/// The values outside the promise. In each disjunct, the parameters that it bounds are not poison.
 Union Model::brokenPromise() {
-  rows::Table &table = space.table;
-  std::vector<rows::Var> own;
-  std::vector<rows::Affine> places;
+  Table &table = space.table;
+  std::vector<Var> own;
+  std::vector<Affine> places;
   for (const Parameter &parameter : subject.parameters)
     places.push_back(table.variable(own.emplace_back(table.addVariable(domains::typeRange(parameter.bits)))));
-  Union outside = subtract(table, {rows::Piece()}, subject.read(table, *subject.claim.promised, places));
-  std::erase_if(outside, [&](rows::Piece &piece) {
-    for (const rows::Var var : freeVariables(table, piece))
+  Union outside = subtract(table, {Disjunct()}, subject.read(table, *subject.claim.promised, places));
+  std::erase_if(outside, [&](Disjunct &disjunct) {
+    for (const Var var : freeVariables(table, disjunct))
       if (const auto index = static_cast<std::size_t>(std::ranges::find(own, var) - own.begin());
           index < own.size())
-        if (!piece.add(table.bound(defined[index], {.lo = 1})) ||
-            !substitute(table, piece, var, terms[index]))
+        if (!disjunct.add(table.bound(defined[index], {.lo = 1})) ||
+            !substitute(table, disjunct, var, terms[index]))
           return true;
     return false;
   });
   return outside;
 }
 
-std::vector<Suspect> Model::mismatches() {
-  std::vector<Suspect> suspects;
+std::vector<Obligation> Model::mismatches() {
+  std::vector<Obligation> obligations;
   if (subject.claim.promised)
-    add({Witness::Kind::OutsideContext, subject.claim.region.entry, brokenPromise()}, suspects);
+    add({Witness::Kind::OutsideContext, subject.claim.region.entry, brokenPromise()}, obligations);
   if (!options.assumed.finite)
-    addEndless(suspects);
+    addEndless(obligations);
   std::vector<const BlockDomain *> ordered;
   for (const BlockDomain &claimed : subject.claim.blocks)
     ordered.push_back(&claimed);
   std::ranges::stable_sort(
       ordered, {}, [&](const BlockDomain *claimed) { return subject.program.position(claimed->block); });
   for (const BlockDomain *claimed : ordered)
-    compare(*claimed, suspects);
-  if (!suspects.empty())
+    compare(*claimed, obligations);
+  if (!obligations.empty())
     excuseEvents();
-  return suspects;
+  return obligations;
 }
 
-const Fact *Model::broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep) {
-  const Fact *fact = surroundings && deep ? nullptr : facts.broken(point, near, reach, false);
-  if (!deep || fact != nullptr)
-    return fact;
-  if (!surroundings) {
-    surroundings.emplace(subject, space, machine, cutter, facts);
+const Lemma *Model::broken(const Valuation &point, std::vector<Var> near, Reach reach, bool deep) {
+  const Lemma *lemma = path && deep ? nullptr : lemmas.broken(point, near, reach, false);
+  if (!deep || lemma != nullptr)
+    return lemma;
+  if (!path) {
+    path.emplace(subject, space, machine, cutter, lemmas);
     for (std::size_t index = 0; index < terms.size(); ++index)
-      surroundings->describeRange(subject.parameters[index].value, terms[index],
-                                  space.logic.within(defined[index], {.lo = 1}));
+      path->describeRange(subject.parameters[index].value, terms[index],
+                          space.logic.within(defined[index], {.lo = 1}));
   }
-  if (fact = dominatorsDescribed ? nullptr : facts.broken(point, near, reach, false); fact != nullptr)
-    return fact;
+  if (lemma = dominatorsDescribed ? nullptr : lemmas.broken(point, near, reach, false); lemma != nullptr)
+    return lemma;
   if (!std::exchange(dominatorsDescribed, true))
-    surroundings->describeDominators();
-  if (fact = facts.broken(point, near, reach, true); fact != nullptr)
-    return fact;
+    path->describeDominators();
+  if (lemma = lemmas.broken(point, near, reach, true); lemma != nullptr)
+    return lemma;
   near.insert(near.end(), parameterVariables.begin(), parameterVariables.end());
-  if (fact = facts.broken(point, near, reach, true); fact != nullptr || refinements == maxRefinements)
-    return fact;
+  if (lemma = lemmas.broken(point, near, reach, true); lemma != nullptr || refinements == maxRefinements)
+    return lemma;
   nonlinear.refine(point);
-  fact = facts.broken(point, near, reach, true);
-  refinements += fact != nullptr;
-  return fact;
+  lemma = lemmas.broken(point, near, reach, true);
+  refinements += lemma != nullptr;
+  return lemma;
 }
 
 /// Undefined behaviour after the region, or in another entry, excuses the execution too.
@@ -311,8 +312,8 @@ bool Model::excuseUndefined() {
   if (!built)
     return false;
   const Domains &whole = *built;
-  std::unordered_map<std::string, rows::Affine> values;
-  std::vector<rows::Var> others;
+  std::unordered_map<std::string, Affine> values;
+  std::vector<Var> others;
   for (const Parameter &parameter : whole.parameters) {
     const bool isArgument = subject.program.value(parameter.value).op == Op::Argument;
     values[parameter.name] = space.table.variable(
@@ -323,14 +324,14 @@ bool Model::excuseUndefined() {
   for (const Exclusion &exclusion : whole.excluded) {
     if (exclusion.reason == Reason::Undefined && !exclusion.exact)
       continue;
-    std::vector<rows::Affine> own;
+    std::vector<Affine> own;
     for (const std::string &name : exclusion.set.parameters())
       own.push_back(values.at(name));
     std::ranges::move(readSet(space.table, exclusion.set, own, {}),
                       std::back_inserter(exclusion.reason == Reason::Undefined ? undefined : endless));
   }
-  std::erase_if(undefined, [&](const rows::Piece &piece) {
-    const std::vector<rows::Var> used = freeVariables(space.table, piece);
+  std::erase_if(undefined, [&](const Disjunct &disjunct) {
+    const std::vector<Var> used = freeVariables(space.table, disjunct);
     return std::ranges::find_first_of(used, others) != used.end();
   });
   excuse(subtract(space.table, std::move(undefined), eliminate(space.table, endless, others)), {.nsw = true},
@@ -338,22 +339,22 @@ bool Model::excuseUndefined() {
   return true;
 }
 
-rows::Int Model::lengthAt(const Valuation &point) {
-  rows::Int length = 0;
+Int Model::lengthAt(const Valuation &point) {
+  Int length = 0;
   for (const BlockId block : subject.scope.blocks()) {
     if (!subject.scope.isHeader(block))
       continue;
-    const std::vector<rows::Var> counters = analysis->counters(block);
+    const std::vector<Var> counters = analysis->counters(block);
     const Loop &loop = subject.program.loop(subject.scope.loopOf(block));
-    for (rows::Piece &piece : analysis->domain(block).allInstances()) {
-      std::vector<rows::Var> symbols = freeVariables(space.table, piece);
-      std::erase_if(symbols, [&](rows::Var var) { return std::ranges::count(counters, var) > 0; });
-      if (!piece.add(point.fixing(space.table, symbols)))
+    for (Disjunct &disjunct : analysis->domain(block).allInstances()) {
+      std::vector<Var> symbols = freeVariables(space.table, disjunct);
+      std::erase_if(symbols, [&](Var var) { return std::ranges::count(counters, var) > 0; });
+      if (!disjunct.add(point.fixing(space.table, symbols)))
         continue;
-      rows::Solver solver(space.table, piece);
-      rows::Int count = solver.feasible() ? std::min<std::int64_t>(loop.end - loop.begin, 4) : 0;
-      for (const rows::Var counter : count == 0 ? std::span<const rows::Var>() : counters) {
-        const rows::Interval range = solver.range(space.table.variable(counter).form);
+      presburger::Solver solver(space.table, disjunct);
+      Int count = solver.feasible() ? std::min<std::int64_t>(loop.end - loop.begin, 4) : 0;
+      for (const Var counter : count == 0 ? std::span<const Var>() : counters) {
+        const Interval range = solver.range(space.table.variable(counter).form);
         if (!range.hi.isFinite())
           return range.hi;
         count *= range.hi - range.lo + 1;
@@ -367,23 +368,24 @@ rows::Int Model::lengthAt(const Valuation &point) {
 std::optional<Set> Model::domainAt(BlockId block, const Valuation &point) {
   if (!subject.scope.contains(block) || !analysis->domain(block).exact())
     return std::nullopt;
-  for (const Suspect &wrap : wraps())
-    for (rows::Piece piece : wrap.points) {
-      std::vector<rows::Var> symbols = freeVariables(space.table, piece);
-      std::erase_if(symbols, [&](rows::Var var) { return std::ranges::count(wrap.iteration, var) > 0; });
-      if (piece.add(point.fixing(space.table, symbols)) && rows::Solver(space.table, piece).feasible())
+  for (const Obligation &wrap : wraps())
+    for (Disjunct disjunct : wrap.points) {
+      std::vector<Var> symbols = freeVariables(space.table, disjunct);
+      std::erase_if(symbols, [&](Var var) { return std::ranges::count(wrap.iteration, var) > 0; });
+      if (disjunct.add(point.fixing(space.table, symbols)) &&
+          presburger::Solver(space.table, disjunct).feasible())
         return std::nullopt;
     }
   const Union set = analysis->domain(block).instances();
-  const std::vector<rows::Var> counters = analysis->counters(block);
-  std::vector<rows::Var> vars;
-  for (const rows::Piece &piece : set)
-    for (const rows::Bound &bound : piece.bounds())
+  const std::vector<Var> counters = analysis->counters(block);
+  std::vector<Var> vars;
+  for (const Disjunct &disjunct : set)
+    for (const Bound &bound : disjunct.bounds())
       space.table.collectFree(bound.form, vars);
-  std::erase_if(vars, [&](rows::Var var) { return std::ranges::count(counters, var) > 0; });
-  std::ranges::sort(vars, {}, [&](rows::Var var) { return space.symbols.valueOf(var); });
+  std::erase_if(vars, [&](Var var) { return std::ranges::count(counters, var) > 0; });
+  std::ranges::sort(vars, {}, [&](Var var) { return space.symbols.valueOf(var); });
   std::vector<std::string> names;
-  for (const rows::Var var : vars) {
+  for (const Var var : vars) {
     const auto term = std::ranges::find(terms, space.table.variable(var));
     const ValueId value = space.symbols.valueOf(var);
     names.push_back(
@@ -394,24 +396,25 @@ std::optional<Set> Model::domainAt(BlockId block, const Valuation &point) {
                   subject.program.block(subject.program.loop(space.symbols.loopOf(var)).header).name);
   }
   makeReadable(names);
-  return rows::SetWriter(space.table, vars, names).write(set, counters);
+  return presburger::SetWriter(space.table, vars, names).write(set, counters);
 }
 
-const Fact *FactGuide::broken(const Candidate &candidate, const Valuation &point) {
-  return model.broken(point, freeVariables(model.space.table, candidate.piece), candidate.suspect->reach,
-                      deep);
+const Lemma *LemmaGuide::broken(const Candidate &candidate, const Valuation &point) {
+  return model.broken(point, freeVariables(model.space.table, candidate.disjunct),
+                      candidate.obligation->reach, deep);
 }
 
-std::optional<Union> FactGuide::cut(const Candidate &candidate) {
-  const Fact *fact = broken(candidate, candidate.point);
-  if (fact == nullptr)
+std::optional<Union> LemmaGuide::cut(const Candidate &candidate) {
+  const Lemma *lemma = broken(candidate, candidate.point);
+  if (lemma == nullptr)
     return std::nullopt;
-  needs = {needs.nsw || fact->needs.nsw, needs.finite || fact->needs.finite,
-           needs.nowrap || fact->needs.nowrap};
-  // A cut would keep the points at which a part of the fact may go either way.
-  if (fact->nodes.size() <= maxWholeNodes && !model.space.logic.node(fact->formula).hasUnknown)
-    return domains::toUnion(model.cutter.cut(domains::toCells({candidate.piece}), fact->formula, none).cells);
-  return subtract(model.space.table, {candidate.piece}, {model.facts.explain(*fact, candidate.point)});
+  needs = {needs.nsw || lemma->needs.nsw, needs.finite || lemma->needs.finite,
+           needs.nowrap || lemma->needs.nowrap};
+  // A cut would keep the points at which a part of the lemma may go either way.
+  if (lemma->nodes.size() <= maxWholeNodes && !model.space.logic.node(lemma->formula).hasUnknown)
+    return domains::toUnion(
+        model.cutter.cut(domains::toShared({candidate.disjunct}), lemma->formula, none).disjuncts);
+  return subtract(model.space.table, {candidate.disjunct}, {model.lemmas.explain(*lemma, candidate.point)});
 }
 
 } // namespace polydom::verification

@@ -1,7 +1,8 @@
-/// The symbolic side of verification: the points that may contradict a claim, and the facts that a real
+/// The symbolic side of verification: the points that may contradict a claim, and the lemmas that a real
 /// contradiction satisfies. A point gives numbers to the symbols, and to the counters of one instance.
 ///
-/// Every contradiction lies in a suspect and breaks no fact. So a claim is proved if no such point exists.
+/// Every contradiction lies in an obligation and breaks no lemma. So a claim is proved if no such point
+/// exists.
 #pragma once
 
 #include "domains/Analysis.h"
@@ -12,7 +13,7 @@
 namespace polydom::verification {
 
 struct ModelOptions {
-  /// Machine arithmetic. Otherwise executions that wrap are suspects, unless they are assumed away.
+  /// Machine arithmetic. Otherwise executions that wrap are obligations, unless they are assumed away.
   bool exact = false;
   Assumptions assumed{};
   bool excusesErrorBlocks = false;
@@ -26,19 +27,19 @@ public:
   Model(Subject &subject, const ModelOptions &options);
 
   /// The values that the claim may speak of.
-  Suspect anything() const {
-    return {.block = subject.claim.region.entry, .points = {rows::Piece()}, .reach = Reach::All};
+  Obligation anything() const {
+    return {.block = subject.claim.region.entry, .points = {Disjunct()}, .reach = Reach::All};
   }
-  /// Runs the analysis. Until then, the only facts are those that say what the claim speaks of.
+  /// Runs the analysis. Until then, the only lemmas are those that say what the claim speaks of.
   void analyse();
   /// The executions in which the analysis may be wrong, because it has not modelled a wrap.
-  std::vector<Suspect> wraps();
-  /// The others. From now on the facts excuse executions too.
-  std::vector<Suspect> mismatches();
+  std::vector<Obligation> wraps();
+  /// The others. From now on the lemmas excuse executions too.
+  std::vector<Obligation> mismatches();
   /// The entries into loops that only undefined behaviour might end.
-  std::vector<Suspect> unbounded();
-  /// A fact that the point breaks, or null. Facts about the surroundings count only if `deep`.
-  const Fact *broken(const Valuation &point, std::vector<rows::Var> near, Reach reach, bool deep);
+  std::vector<Obligation> unbounded();
+  /// A lemma that the point breaks, or null. Lemmas about the path condition count only if `deep`.
+  const Lemma *broken(const Valuation &point, std::vector<Var> near, Reach reach, bool deep);
   /// Excuses each execution that is sure to be undefined, to wrap or never to end.
   void excuseAllEvents();
   /// Excuses the argument values for which the whole program is sure to have undefined behaviour. False if
@@ -48,60 +49,60 @@ public:
   /// The true domain, if the analysis has it for the values of the point.
   std::optional<Set> domainAt(BlockId block, const Valuation &point);
   /// About how many blocks run in the region at the point; rather more than fewer.
-  rows::Int lengthAt(const Valuation &point);
+  Int lengthAt(const Valuation &point);
 
   Subject &subject;
   const ModelOptions options;
   domains::Workspace space;
-  Facts facts;
+  Lemmas lemmas;
   domains::Scope nowhere; ///< For `cutter` and `machine`, to which every counter is a symbol.
   domains::Cutter cutter;
   /// For each of the subject's parameters.
-  std::vector<rows::Affine> terms;
-  std::vector<rows::Var> parameterVariables; ///< Those of the terms and of their definitions.
+  std::vector<Affine> terms;
+  std::vector<Var> parameterVariables; ///< Those of the terms and of their definitions.
 
 private:
   void defineParameters();
-  rows::Union brokenPromise();
-  void excuse(const rows::Union &set, Assumptions needs, Reach reach);
+  Union brokenPromise();
+  void excuse(const Union &set, Assumptions needs, Reach reach);
   void excuseEvents();
-  void compare(const BlockDomain &claimed, std::vector<Suspect> &suspects);
-  void addEndless(std::vector<Suspect> &suspects);
-  void add(Suspect suspect, std::vector<Suspect> &suspects);
+  void compare(const BlockDomain &claimed, std::vector<Obligation> &obligations);
+  void addEndless(std::vector<Obligation> &obligations);
+  void add(Obligation obligation, std::vector<Obligation> &obligations);
   bool isTakenToEnd(LoopId loop) const;
-  std::string doubtAbout(domains::Doubt doubt) const;
+  std::string doubtAbout(domains::Approximation doubt) const;
 
   domains::Evaluator machine; ///< Exact, whatever the analysis is.
   std::optional<domains::Analysis> analysis;
-  std::optional<Surroundings> surroundings;
+  std::optional<PathCondition> path;
   Nonlinear nonlinear;
-  std::vector<rows::Var> dimensions; ///< Unlike counters, they may be negative.
-  std::vector<rows::Affine> defined; ///< For each parameter: 1 only if it is not poison.
-  rows::Union excluded;
-  std::unordered_map<const domains::Domain *, std::pair<rows::Union, bool>> lastCompared;
+  std::vector<Var> dimensions; ///< Unlike counters, they may be negative.
+  std::vector<Affine> defined; ///< For each parameter: 1 only if it is not poison.
+  Union excluded;
+  std::unordered_map<const domains::Domain *, std::pair<Union, bool>> lastCompared;
   unsigned refinements = 0;
   bool dominatorsDescribed = false, wholeUsed = false;
   bool calls = false; ///< Some call in the region may not return.
 };
 
-/// Holds the points of a search against the model's facts.
-class FactGuide : public Guide {
+/// Holds the points of a search against the model's lemmas.
+class LemmaGuide : public Guide {
 public:
-  /// Without `deep`, the surroundings are left aside.
-  FactGuide(Model &model, bool deep) : model(model), deep(deep) {}
+  /// Without `deep`, the path condition are left aside.
+  LemmaGuide(Model &model, bool deep) : model(model), deep(deep) {}
 
-  std::optional<rows::Union> cut(const Candidate &candidate) override;
+  std::optional<Union> cut(const Candidate &candidate) override;
   bool allows(const Candidate &candidate, const Valuation &point) override {
     return broken(candidate, point) == nullptr;
   }
-  std::vector<rows::Var> inputs() override { return model.parameterVariables; }
-  rows::Int lengthAt(const Valuation &point) override { return model.lengthAt(point); }
+  std::vector<Var> inputs() override { return model.parameterVariables; }
+  Int lengthAt(const Valuation &point) override { return model.lengthAt(point); }
   bool learnFromWholeProgram() override { return model.excuseUndefined(); }
 
-  Assumptions needs; ///< Those behind the facts that were used.
+  Assumptions needs; ///< Those behind the lemmas that were used.
 
 private:
-  const Fact *broken(const Candidate &candidate, const Valuation &point);
+  const Lemma *broken(const Candidate &candidate, const Valuation &point);
   Model &model;
   bool deep;
 };

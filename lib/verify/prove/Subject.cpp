@@ -36,9 +36,9 @@ Subject::Subject(const Claim &claim, const VerifyOptions &options)
     throw Abandoned{{"a set of parameter values has no dimensions"}};
 }
 
-rows::Union Subject::read(rows::Table &table, const Set &set, std::span<const rows::Affine> terms,
-                          std::span<const rows::Affine> dimensions) const {
-  std::vector<rows::Affine> own;
+Union Subject::read(Table &table, const Set &set, std::span<const Affine> terms,
+                    std::span<const Affine> dimensions) const {
+  std::vector<Affine> own;
   for (const std::string &name : set.parameters())
     own.push_back(terms[indices.at(name)]);
   return readSet(table, set.context() == context ? set : orAbandon(set.in(context)), own, dimensions);
@@ -54,10 +54,9 @@ const Parameter *Subject::changingParameter() {
   return found == parameters.end() ? nullptr : &*found;
 }
 
-rows::Union negativePart(rows::Table &table, const rows::Union &set,
-                         std::span<const rows::Affine> dimensions) {
-  rows::Piece natural;
-  for (const rows::Affine &dimension : dimensions)
+Union negativePart(Table &table, const Union &set, std::span<const Affine> dimensions) {
+  Disjunct natural;
+  for (const Affine &dimension : dimensions)
     static_cast<void>(natural.add(table.bound(dimension, {.lo = 0})));
   return subtract(table, set, {natural});
 }

@@ -18,8 +18,8 @@ struct Subject {
   Subject &operator=(const Subject &) = delete;
 
   /// The rows of one of the claim's sets, with `terms` for `parameters`.
-  rows::Union read(rows::Table &table, const Set &set, std::span<const rows::Affine> terms,
-                   std::span<const rows::Affine> dimensions = {}) const;
+  Union read(Table &table, const Set &set, std::span<const Affine> terms,
+             std::span<const Affine> dimensions = {}) const;
   /// Whether the program has a loop outside the region.
   bool hasOtherLoops() const;
   /// The first parameter that may change within the region, or null.
@@ -39,7 +39,6 @@ private:
 };
 
 /// The points of `set` in which one of the `dimensions` is negative. No such instance runs.
-rows::Union negativePart(rows::Table &table, const rows::Union &set,
-                         std::span<const rows::Affine> dimensions);
+Union negativePart(Table &table, const Union &set, std::span<const Affine> dimensions);
 
 } // namespace polydom::verification

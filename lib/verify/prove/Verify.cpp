@@ -11,22 +11,23 @@ namespace {
 
 Verification unknown(std::string reason) { return {.reason = std::move(reason)}; }
 
-bool hasPoint(Model &model, std::span<const Suspect> suspects) {
-  FactGuide facts(model, /*deep=*/false);
-  return Search(model.space, model.subject.scope, model.subject.parameters, suspects, facts)
+bool hasPoint(Model &model, std::span<const Obligation> obligations) {
+  LemmaGuide lemmas(model, /*deep=*/false);
+  return PointSearch(model.space, model.subject.scope, model.subject.parameters, obligations, lemmas)
       .next()
       .has_value();
 }
 
-/// This is where a claim is proved. Each contradiction is a point of a suspect that breaks no fact, so there
-/// is none if the search finds no such point. It is refuted by the first point that an execution bears out.
-Verification decide(Model &model, std::span<const Suspect> suspects) {
+/// This is where a claim is proved. Each contradiction is a point of an obligation that breaks no lemma, so
+/// there is none if the search finds no such point. It is refuted by the first point that an execution bears
+/// out.
+Verification decide(Model &model, std::span<const Obligation> obligations) {
   const Subject &subject = model.subject;
-  FactGuide facts(model, /*deep=*/true);
-  Search points(model.space, subject.scope, subject.parameters, suspects, facts);
+  LemmaGuide lemmas(model, /*deep=*/true);
+  PointSearch points(model.space, subject.scope, subject.parameters, obligations, lemmas);
   const std::optional<Candidate> first = points.next();
   if (!first)
-    return {.verdict = Verdict::Proved, .needs = facts.needs};
+    return {.verdict = Verdict::Proved, .needs = lemmas.needs};
   if (model.options.onlyProves)
     return {};
   points.retry(*first);
@@ -34,7 +35,7 @@ Verification decide(Model &model, std::span<const Suspect> suspects) {
   ClaimMonitor monitor(subject, model.space.table, search.replayer().observable().sources);
   Finding finding = search.find(points, monitor);
   if (finding.exhausted)
-    return {.verdict = Verdict::Proved, .needs = facts.needs};
+    return {.verdict = Verdict::Proved, .needs = lemmas.needs};
   if (!finding.witness)
     return unknown(finding.reason);
   Verification result = monitor.refutation(*finding.witness);
@@ -52,7 +53,7 @@ Verification decide(Model &model, std::span<const Suspect> suspects) {
 /// domain.
 Verification verifyVacuous(Subject &subject) {
   Model model(subject, {.ignoresExclusions = true});
-  const Suspect anything = model.anything();
+  const Obligation anything = model.anything();
   if (!subject.claim.context) {
     model.analyse();
     model.excuseAllEvents();
@@ -66,18 +67,18 @@ Verification verifyVacuous(Subject &subject) {
 /// `final`.
 std::optional<Verification> verifyIn(Subject &subject, const ModelOptions &options, bool final) {
   Model model(subject, options);
-  if (const Suspect anything = model.anything(); !hasPoint(model, {&anything, 1}))
+  if (const Obligation anything = model.anything(); !hasPoint(model, {&anything, 1}))
     return verifyVacuous(subject);
   model.analyse();
-  std::vector<Suspect> suspects = model.wraps();
-  if (!hasPoint(model, suspects))
-    suspects.clear();
+  std::vector<Obligation> obligations = model.wraps();
+  if (!hasPoint(model, obligations))
+    obligations.clear();
   else if (!final)
     return std::nullopt;
   const bool overflows =
       !options.assumed.finite && !options.assumed.nowrap && hasPoint(model, model.unbounded());
-  std::ranges::move(model.mismatches(), std::back_inserter(suspects));
-  Verification result = decide(model, suspects);
+  std::ranges::move(model.mismatches(), std::back_inserter(obligations));
+  Verification result = decide(model, obligations);
   if (result.verdict == Verdict::Proved)
     result.needs = {result.needs.nsw || overflows, options.assumed.finite, options.assumed.nowrap};
   return result;
@@ -152,7 +153,7 @@ Verification verifySubject(Subject &subject) {
                       "loops end and no error block runs";
   }
   if (result.verdict == Verdict::Unknown || (result.witness && !result.witness->smallest)) {
-    const std::optional<Verification> tried = attempt(subject, 2, [&] { return runTrials(subject); });
+    const std::optional<Verification> tried = attempt(subject, 2, [&] { return enumerate(subject); });
     if (tried &&
         (result.witness ? tried->witness && tried->witness->smallest : tried->verdict != Verdict::Unknown))
       result = *tried;

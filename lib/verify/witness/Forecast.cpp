@@ -55,24 +55,24 @@ Forecast::Forecast(const Question &question, const Replayer &replayer)
     if (isPlainInteger(program.value(id)))
       space.symbols.of(id);
   const Instance state(machine);
-  rows::Piece point;
+  Disjunct point;
   for (const ValueId id : space.symbols.values())
     if (const std::optional<Integer> number = state.value(id); number && !state.isGuess(id)) {
-      const rows::Var var = pinned.emplace_back(space.symbols.of(id));
+      const Var var = pinned.emplace_back(space.symbols.of(id));
       static_cast<void>(
-          point.add(space.table.bound(space.table.variable(var), {rows::Int(*number), rows::Int(*number)})));
+          point.add(space.table.bound(space.table.variable(var), {Int(*number), Int(*number)})));
     }
   analysis.run({point});
 }
 
 /// Whether it is known just which instances of the block run.
 bool Forecast::isSettled(BlockId block) {
-  const auto isKnown = [&](rows::Var var) {
+  const auto isKnown = [&](Var var) {
     return space.symbols.loopOf(var) != none || std::ranges::count(pinned, var) > 0;
   };
   return analysis.domain(block).exact() &&
-         std::ranges::all_of(analysis.domain(block).allInstances(), [&](const rows::Piece &piece) {
-           return std::ranges::all_of(freeVariables(space.table, piece), isKnown);
+         std::ranges::all_of(analysis.domain(block).allInstances(), [&](const Disjunct &disjunct) {
+           return std::ranges::all_of(freeVariables(space.table, disjunct), isKnown);
          });
 }
 
@@ -126,7 +126,7 @@ bool Forecast::makesGuessesIrrelevant(const Fault &fault) {
       !std::ranges::all_of(question.parameters, [&](ValueId id) { return analysis.scope().isFixed(id); }))
     return false;
   const auto isUnsure = [&](BlockId block) {
-    return !analysis.domain(block).cells.empty() && !isSettled(block);
+    return !analysis.domain(block).disjuncts.empty() && !isSettled(block);
   };
   return std::ranges::none_of(analysis.events(), isUnsure, &domains::Event::block) &&
          std::ranges::all_of(program.order(), [&](BlockId block) {
@@ -144,14 +144,15 @@ bool Forecast::reaches(const Lead &lead) {
   if (!std::ranges::all_of(lead.inputs, isArgument) || !std::ranges::all_of(lead.counters, isAround) ||
       !isSettled(entry) || (lead.fault.kind == Witness::Kind::NeverEnds && !isSettled(lead.fault.block)))
     return false;
-  rows::Piece first;
+  Disjunct first;
   for (LoopId loop = program.loopOf(entry); loop != none; loop = program.loop(loop).parent) {
     const auto given = lead.counters.find(loop);
-    const rows::Int count(given == lead.counters.end() || question.scope.containsLoop(loop) ? Integer()
-                                                                                            : given->second);
+    const Int count(given == lead.counters.end() || question.scope.containsLoop(loop) ? Integer()
+                                                                                      : given->second);
     static_cast<void>(first.add(space.table.bound(space.counter(loop), {count, count})));
   }
-  return !isEmpty(space.table, rows::intersect(space.table, analysis.domain(entry).allInstances(), {first}));
+  return !isEmpty(space.table,
+                  presburger::intersect(space.table, analysis.domain(entry).allInstances(), {first}));
 }
 
 /// The blocks that may still run. Nothing runs after a loop that never ends.
@@ -194,7 +195,7 @@ bool Forecast::vouchesForRest(BlockId block, const Monitor &monitor, const Lead 
     if (ahead[event.block] && !isHarmless(event, fault, seen, isThere))
       return false;
   return std::ranges::all_of(program.order(), [&](BlockId next) {
-    return !ahead[next] || analysis.domain(next).cells.empty() || showsAllUndefinedBehaviour(next);
+    return !ahead[next] || analysis.domain(next).disjuncts.empty() || showsAllUndefinedBehaviour(next);
   });
 }
 

@@ -28,10 +28,10 @@ private:
 
   const Question &question;
   const Program &program;
-  const Machine &machine;
+  const Executor &machine;
   domains::Workspace space;
   domains::Analysis analysis;
-  std::vector<rows::Var> pinned;
+  std::vector<Var> pinned;
 };
 
 } // namespace polydom::verification

@@ -37,7 +37,7 @@ public:
   /// The monitor and the machine keep their last state.
   Replayed run(Monitor &monitor, const Trial &trial);
   const Observable &observable() const { return observed; }
-  const Machine &machine() const { return interpreter; }
+  const Executor &machine() const { return interpreter; }
   /// Whether the value can make a difference, through memory and calls too.
   bool matters(ValueId id) const { return slice.need(id) == Slice::Need::Number; }
   /// Whether the contents of memory can.
@@ -60,7 +60,7 @@ private:
   const Observable observed;
   const Program &program;
   const Slice slice;
-  Machine interpreter;
+  Executor interpreter;
   std::vector<std::vector<ValueId>> chosenIn; ///< By block.
   std::vector<bool> mayStop;                  ///< By block.
   std::vector<std::uint32_t> toTarget, toEnd; ///< Distances, by block.

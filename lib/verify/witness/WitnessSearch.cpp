@@ -157,7 +157,7 @@ Finding WitnessSearch::follow(const Lead &lead, bool isLong, Monitor &monitor, B
   return finding;
 }
 
-Finding WitnessSearch::find(Search &points, Monitor &monitor) {
+Finding WitnessSearch::find(PointSearch &points, Monitor &monitor) {
   stepsLeft = allRuns;
   troubled = false;
   Finding failure{.exhausted = true};
@@ -183,7 +183,7 @@ Finding WitnessSearch::find(Search &points, Monitor &monitor) {
       continue;
     }
     if (!smallest) {
-      const std::string &doubt = candidate->suspect->doubt;
+      const std::string &doubt = candidate->obligation->doubt;
       failure = {.reason = finding.seen || doubt.empty() ? finding.reason : doubt};
       smallest = lead;
     }

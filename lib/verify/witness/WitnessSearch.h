@@ -19,7 +19,7 @@ class WitnessSearch {
 public:
   explicit WitnessSearch(const Question &question) : question(question) {}
 
-  Finding find(Search &points, Monitor &monitor);
+  Finding find(PointSearch &points, Monitor &monitor);
   /// It is made when it is first needed.
   Replayer &replayer() { return runs ? *runs : runs.emplace(question); }
   /// Why the run that has just been made is no witness, or nothing if it is one.
