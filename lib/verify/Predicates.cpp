@@ -76,8 +76,9 @@ public:
     }
     return found.has_value();
   }
-  std::optional<std::string> objection(const Execution &, bool) const override {
-    return found && onlyAtPoint && !atPoint ? std::optional("it fails, but perhaps not for the known values")
+  std::optional<verification::Objection> objection(const Execution &, bool) const override {
+    return found && onlyAtPoint && !atPoint ? std::optional(verification::Objection{
+                                                  .reason = "it fails, but perhaps not for the known values"})
                                             : std::nullopt;
   }
 
@@ -102,9 +103,15 @@ PredicateAnswer answer(const Program &program, const DomainOptions &options, con
 
   const std::array sets{&doubtful.instances};
   const domains::ParameterList list = listParameters(analysis, sets);
-  const verification::Obligation obligation{Witness::Kind::Missing, question.block, doubtful.instances,
-                                            analysis.counters(question.block),
-                                            doubtful.exact ? "" : "it is not affine"};
+  const verification::Obligation obligation{
+      Witness::Kind::Missing,
+      question.block,
+      doubtful.instances,
+      analysis.counters(question.block),
+      {Why::NotAffine,
+       doubtful.exact
+           ? ""
+           : "it depends on values that are not affine, and no execution was found in which it fails"}};
   const verification::Question executions{
       analysis.scope(), space.budget.context(), {}, {question.a, question.b}};
   verification::Guide nothing;
@@ -113,9 +120,7 @@ PredicateAnswer answer(const Program &program, const DomainOptions &options, con
   verification::Finding finding = verification::WitnessSearch(executions).find(points, monitor);
   if (finding.witness)
     return {.verdict = Verdict::Refuted, .witness = std::move(finding.witness)};
-  if (doubtful.exact)
-    return {.reason = finding.reason};
-  return {.reason = "it depends on values that are not affine, and no execution was found in which it fails"};
+  return {.reason = finding.objection.reason, .why = finding.objection.why};
 }
 
 } // namespace
@@ -126,7 +131,7 @@ Result<PredicateAnswer> KnownPredicates::holds(BlockId block, Predicate predicat
     return known->second;
   Result<PredicateAnswer> made = orError([&] { return answer(program, options, {block, predicate, a, b}); });
   if (!made && made.error().kind == Error::Kind::Limit)
-    made = PredicateAnswer{.reason = made.error().message};
+    made = PredicateAnswer{.reason = made.error().message, .why = Why::Limit};
   return answers.emplace(key, std::move(made)).first->second;
 }
 

@@ -12,6 +12,12 @@ std::string_view nameOf(Verdict verdict) {
   return std::array{"proved", "refuted", "unknown"}.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view nameOf(Why why) {
+  return std::array{"decided",      "limit",    "unsupported", "not-affine", "not-modelled",
+                    "no-execution", "too-long", "vacuous",     "not-fixed"}
+      .at(static_cast<std::size_t>(why));
+}
+
 std::string valueText(const Binding &binding) {
   if (binding.floatBits == 0)
     return binding.number.get_str();

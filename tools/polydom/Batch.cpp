@@ -277,7 +277,8 @@ void Batch::fail(const std::string &path, std::string_view name, const Error &er
     report.text += line({{"file", path},
                          {"function", name.empty() ? Json() : Json(name)},
                          {"verdict", "unknown"},
-                         {"reason", error.message}});
+                         {"reason", error.message},
+                         {"why", nameOf(whyOf(error))}});
   else
     report.text += fmt::format("{}: unknown: {}\n", where, error.message);
   report.outcomes.push_back({Status::Unknown, error.message});

@@ -49,6 +49,7 @@ std::string checksJson(const Function &function, const LoopChecks &checks) {
                      {"needs", namesOf(loop.needs)},
                      {"causes", causes},
                      {"reason", loop.reason.empty() ? Json() : Json(loop.reason)},
+                     {"why", loop.reason.empty() ? Json() : Json(nameOf(loop.why))},
                      {"endsByWrapping", loop.endsByWrapping},
                      {"witness", loop.witness ? witnessJson(program, *loop.witness) : Json()}});
   }

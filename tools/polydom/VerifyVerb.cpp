@@ -40,6 +40,7 @@ Json verificationJson(const Function &function, const Claim &claim, const Verifi
           {"verdict", nameOf(result.verdict)},
           {"needs", namesOf(result.needs)},
           {"reason", result.verdict == Verdict::Unknown ? Json(result.reason) : Json()},
+          {"why", result.verdict == Verdict::Unknown ? Json(nameOf(result.why)) : Json()},
           {"witness", std::move(witness)}};
 }
 

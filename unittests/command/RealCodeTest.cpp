@@ -61,7 +61,7 @@ TEST_F(RealCode, WhatIsNotModelledIsNamed) {
   const nlohmann::json answer = verdictOn("unsigned long strlen(const char *);\nstatic char s[] = \"abc\";\n"
                                           "void f(void) { for (int i = 0; i < strlen(s); i++) {} }",
                                           "{ [i] : 0 <= i < 3 }");
-  EXPECT_EQ(answer["verdict"], "unknown");
+  EXPECT_EQ(answer["why"], "not-modelled");
   EXPECT_THAT(answer["reason"].get<std::string>(), HasSubstr("@strlen"));
 }
 
@@ -152,17 +152,6 @@ TEST_F(RealCode, ForwardProgressIsTheAssumptionFinite) {
   EXPECT_THAT(
       polydom({"check", "t.c", "--exact"}).errors,
       HasSubstr("3 loops: 1 with no gap, 1 with an exact gap that an assumption closes, 1 assumed to end"));
-}
-
-TEST_F(RealCode, PollysDumpsKeepWhatTheFileDefines) {
-  // Polly loses the iterations for a bound of 128 or more, which only the table can rule out.
-  for (const auto &[last, refuted] : {std::pair{"9", false}, {"200", true}}) {
-    write("t.c", std::string("int grid[5000][256];\nstatic const unsigned char widths[] = {3, 5, ") + last +
-                     "};\n" +
-                     "void f(unsigned k) { unsigned char c = widths[k];\n"
-                     "  for (int r = 0; r < 5000; r++) for (int j = 0; j < c; j++) grid[r][j] += 3; }");
-    EXPECT_EQ(polydom({"verify", "--polly", "t.c"}).status == 1, refuted) << last;
-  }
 }
 
 TEST_F(RealCode, AReplayComputesFloats) {

@@ -158,6 +158,29 @@ TEST(Witness, StepsOfAnIntrinsicAreNoValuesOfTheProgram) {
   EXPECT_EQ(verify(claim, {.assumed = {.nowrap = true}})->verdict, Verdict::Refuted);
 }
 
+TEST(Witness, APartOfAModuleKeepsWhatTheWholeDefines) {
+  const std::string function = R"(
+    define void @f() {
+      %a = load i8, ptr @limit
+      %b = call i8 @count()
+      %c = icmp ne i8 %a, %b
+      br i1 %c, label %then, label %end
+    then:
+      br label %end
+    end:
+      ret void
+    })";
+  const std::string part = function + "\n@limit = external constant i8\ndeclare i8 @count()";
+  for (const auto &[count, expected] : {std::pair{"7", Verdict::Unknown}, {"8", Verdict::Refuted}}) {
+    const IrModule whole = *IrModule::parse(
+        function + "\n@limit = internal constant i8 7\ndefine i8 @count() { ret i8 " + count + " }");
+    const Program program = *IrModule::parsePart(part, "part", whole)->program(0);
+    const Claim claim{.program = program,
+                      .blocks = {{program.findBlock("then"), *Set::parse("{ [] : false }")}}};
+    EXPECT_EQ(verify(claim)->verdict, expected) << count;
+  }
+}
+
 TEST(Witness, DoesNotChooseWhatMemsetWrote) {
   const Program program = *parseProgram(R"(
     define void @f(ptr %p) {

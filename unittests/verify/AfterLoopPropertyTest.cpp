@@ -57,8 +57,8 @@ std::string loopFault(const Program &program, const LoopCheck &loop, const std::
     return seen.arguments ==
            std::vector{loop.witness->parameters[0].number, loop.witness->parameters[1].number};
   });
-  const bool excused =
-      run != runs.end() && run->execution.choiceCount == 0 && run->execution.outcome == Outcome::Undefined;
+  const bool excused = run != runs.end() && run->execution.choiceCount == 0 &&
+                       run->execution.outcome == Outcome::Undefined && run->execution.loop == none;
   return excused ? "the witness " + describe(run->values) + "is undefined" : "";
 }
 

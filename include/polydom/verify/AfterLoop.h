@@ -32,6 +32,7 @@ struct LoopCheck {
   std::optional<Witness> witness;
   /// The witness never ends over the integers, but on the machine its counter wraps and the loop ends.
   bool endsByWrapping = false;
+  Why why = Why::Decided; ///< The kind of `reason`.
 };
 
 struct LoopChecks {

@@ -17,7 +17,8 @@ struct PredicateAnswer {
   Verdict verdict = Verdict::Unknown;
   std::string reason; ///< Why the verdict is unknown.
   std::optional<Witness>
-      witness; ///< An instance that runs and in which the predicate is false: a Missing one.
+      witness;            ///< An instance that runs and in which the predicate is false: a Missing one.
+  Why why = Why::Decided; ///< The kind of `reason`.
 };
 
 /// Answers are cached. Each is worked out from the program alone, with a budget of its own, so that it never

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "polydom/program/Graph.h"
+#include "polydom/sets/Result.h"
 
 #include <span>
 #include <string_view>
@@ -11,6 +12,26 @@ namespace polydom {
 enum class Verdict : std::uint8_t { Proved, Refuted, Unknown };
 /// "proved", "refuted" or "unknown".
 std::string_view nameOf(Verdict verdict);
+
+/// Why a verdict is unknown, for a program to switch on. Beside it stands a `reason` for people.
+enum class Why : std::uint8_t {
+  Decided,     ///< It is not unknown.
+  Limit,       ///< The work budget or the clock ran out; a larger limit may help.
+  Unsupported, ///< The program or the claim is outside what polydom models.
+  NotAffine,   ///< A branch may go either way in the model, and no execution that was tried has a fault.
+  NotModelled, ///< The execution with the fault rests on something that is neither an input nor computed.
+  NoExecution, ///< The model cannot rule out a fault, but no execution that counts was found to have it.
+  TooLong,     ///< That execution is too long to replay, and the model cannot vouch for it.
+  Vacuous,     ///< The claim says nothing: it has no domain, or excludes every parameter value.
+  NotFixed,    ///< A parameter of the claim may change within the region.
+};
+/// "decided", "limit", "unsupported", "not-affine", "not-modelled", "no-execution", "too-long", "vacuous" or
+/// "not-fixed".
+std::string_view nameOf(Why why);
+/// For an error that is not the input's fault.
+inline Why whyOf(const Error &error) {
+  return error.kind == Error::Kind::Limit ? Why::Limit : Why::Unsupported;
+}
 
 /// A number for a value of the program.
 struct Binding {

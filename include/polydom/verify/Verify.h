@@ -33,6 +33,7 @@ struct Verification {
   std::uint64_t earlierEntries = 0;
   /// The true domain of the witness's block, if it is known.
   std::optional<Set> actual{};
+  Why why = Why::Decided; ///< The kind of `reason`.
 };
 
 /// A claim that does not fit its program is an Invalid error: a block outside the region, a wrong number of

@@ -167,6 +167,7 @@ private:
         wrapping && gap.certain && gap.overflows.empty() && isEmpty(table, wrapping->loop(loop).infinite);
     if (!isSubset(table, gap.staying, domain.infinite)) {
       check.reason = "the gap and the exclusions disagree, which is a fault in polydom";
+      check.why = Why::Unsupported;
       return made;
     }
     if (unmodelled.empty() && !integers.scope().cleansUp(check.header))
@@ -195,7 +196,10 @@ private:
                                               .block = check.header,
                                               .points = stuck ? loop.stuck : loop.open,
                                               .iteration = outerCounters(check.header),
-                                              .doubt = std::move(doubt),
+                                              .doubt = {stuck                ? Why::NoExecution
+                                                        : unmodelled.empty() ? Why::NotAffine
+                                                                             : Why::Limit,
+                                                        std::move(doubt)},
                                               .isStretch = true};
     question.excused = stuck ? Assumptions{} : assumed;
     verification::Guide nothing;
@@ -204,11 +208,13 @@ private:
                                       options.known.has_value());
     verification::Finding finding = search.find(points, monitor);
     if (!finding.witness) {
-      check.reason = check.reason.empty() ? finding.reason : check.reason;
+      if (check.reason.empty())
+        std::tie(check.why, check.reason) = std::tie(finding.objection.why, finding.objection.reason);
       return;
     }
     check.verdict = Verdict::Refuted;
     check.reason.clear();
+    check.why = Why::Decided;
     check.endsByWrapping = !finding.witness->replayed && endsByWrapping(loop.gap.loop, *finding.point);
     check.witness = std::move(finding.witness);
   }
@@ -308,8 +314,8 @@ void tryAddresses(const Program &program, const DomainOptions &options, Assumpti
     LoopCheck &loop = checks.loops[index];
     if (const LoopCheck &other = closer->loops[index];
         loop.verdict == Verdict::Unknown && other.verdict != Verdict::Unknown) {
-      std::tie(loop.verdict, loop.needs, loop.causes, loop.reason, loop.witness) =
-          std::tie(other.verdict, other.needs, other.causes, other.reason, other.witness);
+      std::tie(loop.verdict, loop.needs, loop.causes, loop.why, loop.reason, loop.witness) =
+          std::tie(other.verdict, other.needs, other.causes, other.why, other.reason, other.witness);
       loop.needs.nsw |= loop.verdict == Verdict::Proved;
     }
     if (loop.verdict != Verdict::Proved && checks.verdict != Verdict::Refuted)

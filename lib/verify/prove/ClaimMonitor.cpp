@@ -69,17 +69,20 @@ bool ClaimMonitor::see(const Instance &at) {
   return begins;
 }
 
-std::optional<std::string> ClaimMonitor::objection(const Execution &execution, bool modelled) const {
+std::optional<Objection> ClaimMonitor::objection(const Execution &execution, bool modelled) const {
   if (guessed != none && !found)
-    return "the parameter %" + subject.program.value(guessed).name +
-           " rests on something that is not modelled";
+    return Objection{Why::NotModelled, "the parameter %" + subject.program.value(guessed).name +
+                                           " rests on something that is not modelled"};
   if (enteredErrorBlock && subject.claim.lacksRunTimeCheck)
-    return "jscop lacks Polly's run-time check, and the mismatch is in an execution that enters what may be "
-           "an error block";
+    return Objection{
+        .reason =
+            "jscop lacks Polly's run-time check, and the mismatch is in an execution that enters what may be "
+            "an error block"};
   // Over the integers, a loop that wraps may never end. The model has taken those away only in the region,
   // and only where it is exact.
   if (subject.assumed.finite && execution.wrapped != none && (!modelled || subject.hasOtherLoops()))
-    return "the mismatch is in an execution that wraps, and that may never end over the integers";
+    return Objection{
+        .reason = "the mismatch is in an execution that wraps, and that may never end over the integers"};
   return std::nullopt;
 }
 

@@ -18,7 +18,7 @@ public:
   void arrive(const Instance &at) override;
   bool see(const Instance &at) override;
   void finish(const Execution &execution) override;
-  std::optional<std::string> objection(const Execution &execution, bool modelled) const override;
+  std::optional<Objection> objection(const Execution &execution, bool modelled) const override;
   bool needsWholeRun() const override {
     return subject.claim.lacksRunTimeCheck && !subject.claim.errorBlocks.empty();
   }

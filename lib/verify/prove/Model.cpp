@@ -124,7 +124,7 @@ std::vector<Obligation> Model::wraps() {
       add({.block = event.block,
            .points = event.instances,
            .iteration = analysis->counters(event.block),
-           .doubt = "a value wraps, and its exact arithmetic is past the limits",
+           .doubt = {Why::Limit, "a value wraps, and its exact arithmetic is past the limits"},
            .reach = Reach::All},
           obligations);
   return obligations;
@@ -167,12 +167,12 @@ void Model::excuseAllEvents() {
       excuse(analysis->symbolsOf(event), {}, Reach::All);
 }
 
-std::string Model::doubtAbout(domains::Approximation doubt) const {
+Objection Model::doubtAbout(domains::Approximation doubt) const {
   if (doubt == 0)
     return {};
   const Program &program = subject.program;
-  return "the branch in or below %" + program.block(program.order()[doubt - 1]).name +
-         " may go either way in the model";
+  return {Why::NotAffine, "the branch in or below %" + program.block(program.order()[doubt - 1]).name +
+                              " may go either way in the model"};
 }
 
 void Model::compare(const BlockDomain &claimed, std::vector<Obligation> &obligations) {

@@ -70,7 +70,7 @@ private:
   void addEndless(std::vector<Obligation> &obligations);
   void add(Obligation obligation, std::vector<Obligation> &obligations);
   bool isTakenToEnd(LoopId loop) const;
-  std::string doubtAbout(domains::Approximation doubt) const;
+  Objection doubtAbout(domains::Approximation doubt) const;
 
   domains::Evaluator machine; ///< Exact, whatever the analysis is.
   std::optional<domains::Analysis> analysis;

@@ -9,7 +9,9 @@ namespace polydom {
 namespace verification {
 namespace {
 
-Verification unknown(std::string reason) { return {.reason = std::move(reason)}; }
+Verification unknown(Why why, std::string reason) {
+  return {.reason = std::move(reason), .reachedLimit = why == Why::Limit, .why = why};
+}
 
 bool hasPoint(Model &model, std::span<const Obligation> obligations) {
   LemmaGuide lemmas(model, /*deep=*/false);
@@ -37,7 +39,7 @@ Verification decide(Model &model, std::span<const Obligation> obligations) {
   if (finding.exhausted)
     return {.verdict = Verdict::Proved, .needs = lemmas.needs};
   if (!finding.witness)
-    return unknown(finding.reason);
+    return unknown(finding.objection.why, finding.objection.reason);
   Verification result = monitor.refutation(*finding.witness);
   if (!finding.seen) {
     result.values.clear();
@@ -60,7 +62,7 @@ Verification verifyVacuous(Subject &subject) {
     if (!hasPoint(model, {&anything, 1}))
       return {.verdict = Verdict::Proved};
   }
-  return unknown("the claim speaks of no parameter value");
+  return unknown(Why::Vacuous, "the claim speaks of no parameter value");
 }
 
 /// Nothing if the model is over the integers, and the claim speaks of values that wrap; unless that is
@@ -93,8 +95,7 @@ auto attempt(const Subject &subject, unsigned eighths, const Step &step) -> decl
   } catch (const Abandoned &abandoned) {
     if (abandoned.error.kind == Error::Kind::Invalid)
       throw;
-    return Verification{.reason = abandoned.error.message,
-                        .reachedLimit = abandoned.error.kind == Error::Kind::Limit};
+    return unknown(whyOf(abandoned.error), abandoned.error.message);
   }
 }
 
@@ -129,9 +130,10 @@ Assumptions leastNeeds(Subject &subject, Assumptions needs, bool addresses) {
 Verification verifySubject(Subject &subject) {
   const Claim &claim = subject.claim;
   if (claim.blocks.empty() && !claim.promised)
-    return unknown(claim.doubt.empty() ? "the claim gives no domain" : claim.doubt);
+    return claim.doubt.empty() ? unknown(Why::Vacuous, "the claim gives no domain")
+                               : unknown(Why::Unsupported, claim.doubt);
   if (const Parameter *changing = subject.changingParameter())
-    return unknown("the parameter " + changing->name + " may change within the region");
+    return unknown(Why::NotFixed, "the parameter " + changing->name + " may change within the region");
 
   Verification result = verifySymbolically(subject, {.assumed = subject.assumed});
   // The rules for addresses cost more, and few claims need them.
@@ -158,7 +160,8 @@ Verification verifySubject(Subject &subject) {
         (result.witness ? tried->witness && tried->witness->smallest : tried->verdict != Verdict::Unknown))
       result = *tried;
   }
-  return result.verdict == Verdict::Proved && !claim.doubt.empty() ? unknown(claim.doubt) : result;
+  return result.verdict == Verdict::Proved && !claim.doubt.empty() ? unknown(Why::Unsupported, claim.doubt)
+                                                                   : result;
 }
 
 } // namespace
@@ -172,8 +175,7 @@ Result<Verification> verify(const Claim &claim, const VerifyOptions &options) {
   } catch (const Abandoned &abandoned) {
     if (abandoned.error.kind == Error::Kind::Invalid)
       return abandoned.error;
-    return Verification{.reason = abandoned.error.message,
-                        .reachedLimit = abandoned.error.kind == Error::Kind::Limit};
+    return verification::unknown(whyOf(abandoned.error), abandoned.error.message);
   }
 }
 

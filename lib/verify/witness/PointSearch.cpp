@@ -221,7 +221,7 @@ Lead PointSearch::leadOf(const Candidate &candidate) {
   spreadPointers(spread);
   const Valuation &point = spread.point;
   Lead lead{.fault = {obligation.kind, obligation.block, candidate.iteration(), false},
-            .exact = obligation.doubt.empty()};
+            .exact = obligation.doubt.reason.empty()};
   for (const ValueId id : space.symbols.values()) {
     const Var var = space.symbols.of(id);
     lead.hints[id] = point.of(var).toInteger();

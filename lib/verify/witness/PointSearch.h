@@ -18,7 +18,7 @@ struct Obligation {
   std::vector<Var> iteration{};
   /// Empty if the model is exact here: a point then is a fault in any execution that has its
   /// symbols and no event. Otherwise why it may not.
-  std::string doubt{};
+  Objection doubt{};
   Reach reach = Reach::Ending;
   bool isStretch =
       false; ///< The monitor watches each `iteration` by itself, and not whole entries into the region.

@@ -37,6 +37,12 @@ struct Fault {
   bool seen = true; ///< Otherwise the run got there, and the model tells the rest.
 };
 
+/// Why a run is no witness.
+struct Objection {
+  Why why = Why::NoExecution;
+  std::string reason{};
+};
+
 /// Watches one execution for a fault. It watches in stretches, such as the entries into a region.
 class Monitor {
 public:
@@ -53,7 +59,7 @@ public:
   virtual bool see(const Instance &at) = 0;
   virtual void finish(const Execution &) {}
   /// A reason of its own why the run is no witness. `modelled` says that an exact model led to the run.
-  virtual std::optional<std::string> objection(const Execution &, bool /*modelled*/) const {
+  virtual std::optional<Objection> objection(const Execution &, bool /*modelled*/) const {
     return std::nullopt;
   }
   /// Whether it takes a whole run to rule out those reasons.

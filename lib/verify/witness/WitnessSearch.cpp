@@ -26,18 +26,21 @@ Numbers hintsFor(const Program &program, const Lead &lead, unsigned seed) {
 }
 
 std::string describe(const Program &program, const Guess &guess) {
-  const std::string start = "the execution that would show it rests on ";
   if (guess.value == none || guess.value >= program.graph().values.size())
-    return start + "the jump at the end of %" + program.block(guess.block).name + ", which is not modelled";
+    return "the jump at the end of %" + program.block(guess.block).name + ", which is not modelled";
   const Value &value = program.value(guess.value);
   if (value.op == Op::Promise && !value.operands.empty())
-    return start + "an address that may break what %" + value.name + " promises";
+    return "an address that may break what %" + value.name + " promises";
   const std::string what = value.op == Op::Promise ? value.sourceName
                            : value.site != none && !program.graph().callSites[value.site].callee.empty()
                                ? "a call of " + program.graph().callSites[value.site].callee
                            : value.name.empty() ? "an instruction in %" + program.block(value.block).name
                                                 : '%' + value.name;
-  return start + what + ", which is not modelled";
+  return what + ", which is not modelled";
+}
+
+Objection objectionOf(const Program &program, const Guess &guess) {
+  return {Why::NotModelled, "the execution that would show it rests on " + describe(program, guess)};
 }
 
 /// Whether the witness has the arguments of the lead.
@@ -71,46 +74,49 @@ template <class Ask> bool WitnessSearch::forecasts(const Ask &ask) {
 }
 
 /// Why the run, as far as it went, may be no real execution or one that is excused.
-std::optional<std::string> WitnessSearch::objectionToPrefix(const Replayed &run, const Monitor &monitor,
-                                                            const Lead *lead) {
+std::optional<Objection> WitnessSearch::objectionToPrefix(const Replayed &run, const Monitor &monitor,
+                                                          const Lead *lead) {
   const Program &program = runs->observable().program;
   if (run.guess)
-    return describe(program, *run.guess);
-  if (std::optional<std::string> own = monitor.objection(run.execution, lead != nullptr && lead->exact))
+    return objectionOf(program, *run.guess);
+  if (std::optional<Objection> own = monitor.objection(run.execution, lead != nullptr && lead->exact))
     return own;
   if (run.execution.outcome == Outcome::Infinite && question.excused.finite)
-    return "the fault is in an execution that never ends";
+    return Objection{.reason = "the fault is in an execution that never ends"};
   if (run.execution.wrapped != none && question.excused.nowrap)
-    return "the fault is in an execution that wraps";
+    return Objection{.reason = "the fault is in an execution that wraps"};
   const auto isIrrelevant = [&](Forecast &forecast) {
     return forecast.makesGuessesIrrelevant(monitor.found ? *monitor.found : lead->fault);
   };
   if (run.guessedBranch && !forecasts(isIrrelevant))
-    return describe(program, *run.guessedBranch);
+    return objectionOf(program, *run.guessedBranch);
   return std::nullopt;
 }
 
 /// This is where a witness is accepted. The monitor has found a fault in a whole run, or the model of the
 /// whole function vouches for the rest of one that is too long. Either way, no part of the run is in doubt.
-std::optional<std::string> WitnessSearch::objectionTo(const Replayed &run, const Monitor &monitor,
-                                                      const Lead *lead) {
+std::optional<Objection> WitnessSearch::objectionTo(const Replayed &run, const Monitor &monitor,
+                                                    const Lead *lead) {
   const Execution &execution = run.execution;
   const bool isCutShort = execution.outcome == Outcome::TooLong && !run.mayHaveStopped;
   if (execution.outcome == Outcome::Undefined && (question.excused.nsw || !monitor.found))
-    return run.guess ? describe(runs->observable().program, *run.guess)
-                     : "each execution that was tried has undefined behaviour, which the model does not show "
-                       "to be certain";
+    return run.guess ? objectionOf(runs->observable().program, *run.guess)
+                     : Objection{.reason = "each execution that was tried has undefined behaviour, which the "
+                                           "model does not show to be certain"};
   if (!monitor.found && !(isCutShort && lead != nullptr && lead->exact))
-    return isCutShort ? "the executions are too long to replay"
-                      : monitor.objection(execution, true)
-                            .value_or("no execution was found for a point that the model cannot rule out");
-  if (std::optional<std::string> objection = objectionToPrefix(run, monitor, lead))
+    return isCutShort
+               ? Objection{Why::TooLong, "the executions are too long to replay"}
+               : monitor.objection(execution, true)
+                     .value_or(Objection{
+                         .reason = "no execution was found for a point that the model cannot rule out"});
+  if (std::optional<Objection> objection = objectionToPrefix(run, monitor, lead))
     return objection;
   const auto vouches = [&](Forecast &forecast) {
     return forecast.vouchesForRest(execution.block, monitor, *lead);
   };
   if (isCutShort && (lead == nullptr || monitor.needsWholeRun() || !forecasts(vouches)))
-    return "the execution is too long to replay, and the model of the whole function is not exact";
+    return Objection{Why::TooLong,
+                     "the execution is too long to replay, and the model of the whole function is not exact"};
   return std::nullopt;
 }
 
@@ -125,13 +131,13 @@ Finding WitnessSearch::follow(const Lead &lead, bool isLong, Monitor &monitor, B
         monitor, {hintsFor(question.program(), lead, seed), seed, std::min(steps, stepsLeft), &lead});
     stepsLeft -= run.execution.steps;
     budget.spend(run.execution.steps);
-    const std::optional<std::string> objection =
+    const std::optional<Objection> objection =
         objectionTo(run, monitor, seed == 0 || monitor.found ? &lead : nullptr);
     if (!objection) {
       finding.seen = monitor.found.has_value();
       finding.witness = witnessOf(run, monitor.found.value_or(lead.fault));
-    } else if (finding.reason.empty() || seed == 0) {
-      finding.reason = *objection;
+    } else if (finding.objection.reason.empty() || seed == 0) {
+      finding.objection = *objection;
       finding.seen = monitor.found.has_value();
     }
     troubled |= run.execution.outcome == Outcome::Undefined || run.execution.outcome == Outcome::TooLong;
@@ -183,8 +189,8 @@ Finding WitnessSearch::find(PointSearch &points, Monitor &monitor) {
       continue;
     }
     if (!smallest) {
-      const std::string &doubt = candidate->obligation->doubt;
-      failure = {.reason = finding.seen || doubt.empty() ? finding.reason : doubt};
+      const Objection &doubt = candidate->obligation->doubt;
+      failure = {.objection = finding.seen || doubt.reason.empty() ? finding.objection : doubt};
       smallest = lead;
     }
     points.setAside(*candidate);

@@ -12,7 +12,7 @@ struct Finding {
   std::optional<Candidate> point{}; ///< The one that led to the witness.
   bool seen = false;                ///< The monitor found the fault, and still has that run's state.
   bool exhausted = false;           ///< There was no point at all.
-  std::string reason{};             ///< Otherwise, why the smallest point gave no witness.
+  Objection objection{};            ///< Otherwise, why the smallest point gave no witness.
 };
 
 class WitnessSearch {
@@ -23,11 +23,11 @@ public:
   /// It is made when it is first needed.
   Replayer &replayer() { return runs ? *runs : runs.emplace(question); }
   /// Why the run that has just been made is no witness, or nothing if it is one.
-  std::optional<std::string> objectionTo(const Replayed &run, const Monitor &monitor, const Lead *lead);
+  std::optional<Objection> objectionTo(const Replayed &run, const Monitor &monitor, const Lead *lead);
 
 private:
   Finding follow(const Lead &lead, bool isLong, Monitor &monitor, Budget &budget);
-  std::optional<std::string> objectionToPrefix(const Replayed &run, const Monitor &monitor, const Lead *lead);
+  std::optional<Objection> objectionToPrefix(const Replayed &run, const Monitor &monitor, const Lead *lead);
   template <class Ask> bool forecasts(const Ask &ask);
 
   const Question &question;
