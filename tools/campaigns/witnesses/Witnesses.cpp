@@ -35,6 +35,8 @@ public:
     for (const Prediction &prediction : answers.predictions)
       judgeDomains(prediction);
     for (const auto &[source, claim, result] : answers.claims) {
+      if (result.verdict == Verdict::Unknown)
+        continue;
       const std::string question =
           fmt::format("the {} {} from %{}", source, claim.blocks.front().domain.str(),
                       program.block(claim.region.entry).name);
