@@ -7,25 +7,20 @@
 #include <utility>
 
 namespace polydom::presburger {
-namespace {
-
-/// Appends the points of `disjunct` outside `hole`: for each bound of the hole in turn, those that satisfy
-/// the earlier bounds and break this one. False, with nothing appended, if the two are disjoint.
-bool appendOutside(Table &table, const Disjunct &disjunct, const Disjunct &hole, Union &out) {
+bool appendOutside(Table &table, const Disjunct &disjunct, const Disjunct &hole, Union &out, Solver *whole) {
   if (disjunct.plainlyImplies(hole))
     return true;
   if (!meets(table, disjunct, hole))
     return false;
   Disjunct inside = disjunct;
-  std::optional<Solver> solver;
+  std::optional<Solver> ofInside;
   for (const Bound &bound : hole.bounds()) {
     if (inside.plainlyImplies(bound))
       continue;
-    if (!solver)
-      solver.emplace(table, inside);
+    Solver &solver = whole != nullptr ? *whole : ofInside ? *ofInside : ofInside.emplace(table, inside);
     const std::size_t before = out.size();
     for (const Bound &beyond : {below(bound), above(bound)}) {
-      if (beyond.isFalse() || !solver->admits(beyond))
+      if (beyond.isFalse() || !solver.admits(beyond))
         continue;
       table.budget().spend(inside.bounds().size());
       if (Disjunct part = inside; part.add(beyond))
@@ -33,14 +28,12 @@ bool appendOutside(Table &table, const Disjunct &disjunct, const Disjunct &hole,
     }
     if (out.size() == before)
       continue;
-    solver.reset();
+    ofInside.reset();
     if (!inside.add(bound))
       break;
   }
   return true;
 }
-
-} // namespace
 
 bool meets(Table &table, const Disjunct &a, const Disjunct &b) {
   if (table.isAudited()) [[unlikely]]

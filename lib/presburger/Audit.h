@@ -37,7 +37,7 @@ public:
   Audit &operator=(const Audit &) = delete;
   ~Audit();
 
-  // Single rows.
+  // Single bounds.
   Bound bound(const Affine &value, const Interval &interval, const Bound &answer) const;
   Affine floorDiv(const Affine &a, Int divisor, const Affine &answer) const;
   Affine substitute(const Affine &a, Var var, const Affine &replacement, const Affine &answer) const;

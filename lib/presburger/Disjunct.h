@@ -1,4 +1,4 @@
-/// Integer sets as rows: a Disjunct is a conjunction of bounds, and a Union is a disjunction of disjuncts.
+/// Presburger sets: a Disjunct is a conjunction of bounds, and a Union is a disjunction of disjuncts.
 #pragma once
 
 #include "presburger/Table.h"
@@ -30,7 +30,7 @@ public:
         return &bound;
     return nullptr;
   }
-  /// Intersects. False if the rows alone show the result to be empty; the disjunct is then of no further use.
+  /// Intersects. False if parallel bounds show the result to be empty; the disjunct is then of no use.
   [[nodiscard]] bool add(const Bound &bound);
   [[nodiscard]] bool add(const Disjunct &other);
   void remove(const Form *form);

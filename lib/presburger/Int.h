@@ -1,4 +1,4 @@
-/// Integers for rows: 128 bits in place, and GMP beyond that, behind one set of operators.
+/// Integers of any size: 128 bits in place, and GMP beyond that, behind one set of operators.
 #pragma once
 
 #include "polydom/sets/Integer.h"

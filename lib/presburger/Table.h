@@ -1,7 +1,7 @@
 /// The variables and linear forms of one computation. Forms are interned, so that repeated and parallel
 /// constraints are found by comparing pointers.
 ///
-/// A variable is free, or a quotient floor(e / d) of earlier ones. Quotients are functions, so a set of rows
+/// A variable is free, or a quotient floor(e / d) of earlier ones. Quotients are functions, so a set
 /// needs no quantifier and its complement is plain. Each variable has a range, and every set over the table
 /// speaks only of points within those ranges: they are a context that all operations may use.
 #pragma once
@@ -105,7 +105,7 @@ public:
   bool isAudited() const { return audited; }
 
   Var addVariable(const Interval &range = {});
-  /// Free variables without a range, for reuse by any computation that returns no row over them.
+  /// Free variables without a range, for reuse by any computation that returns no bound on them.
   Var scratchVariable(std::size_t index) {
     while (spareVariables.size() <= index)
       spareVariables.push_back(addVariable());

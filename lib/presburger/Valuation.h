@@ -1,4 +1,4 @@
-/// Numbers for the variables of a table, and the truth of rows at them.
+/// Numbers for the variables of a table, and the truth of bounds at them.
 #pragma once
 
 #include "presburger/Disjunct.h"

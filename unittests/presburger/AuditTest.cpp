@@ -16,7 +16,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// Rows over x and y. Only y has a range, of 8 bits.
+/// Bounds over x and y. Only y has a range, of 8 bits.
 struct Plane {
   explicit Plane(bool audit) : budget(contextWith(audit)) {}
   static Context contextWith(bool audit) {

@@ -1,4 +1,4 @@
-/// Holds the operations on rows against the enumeration of small boxes.
+/// Holds the operations on disjuncts against the enumeration of small boxes.
 #include "World.h"
 #include "presburger/Algebra.h"
 #include "presburger/coalesce/Reduce.h"

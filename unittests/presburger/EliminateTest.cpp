@@ -104,7 +104,7 @@ TEST(Convert, RefusesQuotientsThatWouldHangIsl) {
   EXPECT_THROW(SetWriter(table, {}, {}).write({disjunct}, {&var, 1}), Abandoned);
 }
 
-/// [a, n] -> { [k, j] : text } as rows, with parameters of 64 bits and counters from 0.
+/// [a, n] -> { [k, j] : text } as a union, with parameters of 64 bits and counters from 0.
 class Loop {
 public:
   explicit Loop(const std::string &text)
@@ -116,8 +116,8 @@ public:
   std::array<Var, 2> parameters{table.addVariable(word), table.addVariable(word)};
   std::array<Var, 2> counters{table.addVariable({.lo = 0}), table.addVariable({.lo = 0})};
   Set given;
-  Union rows = readSet(table, given, std::array{table.variable(0), table.variable(1)},
-                       std::array{table.variable(2), table.variable(3)});
+  Union points = readSet(table, given, std::array{table.variable(0), table.variable(1)},
+                         std::array{table.variable(2), table.variable(3)});
 };
 
 TEST(Eliminate, FollowsMachineArithmetic) {
@@ -135,7 +135,7 @@ TEST(Eliminate, FollowsMachineArithmetic) {
        }) {
     Loop loop(text);
     const Set result = SetWriter(loop.table, loop.parameters, std::vector<std::string>{"a", "n"})
-                           .writeParameters(eliminate(loop.table, loop.rows, loop.counters));
+                           .writeParameters(eliminate(loop.table, loop.points, loop.counters));
     EXPECT_EQ(*result.intersect(words),
               *Set::parse(std::string("[a, n] -> { : ") + expected + " }")->intersect(words))
         << text;
@@ -160,7 +160,7 @@ TEST(Eliminate, AgreesWithIslOnWrappingCounters) {
           pick({k, wrapped(j), k + " mod 8", "(" + j + ") mod 8", "floor(" + k + "/3)", wrapped("3*" + k)}) +
           pick({" < ", " > ", " >= ", " = "}) + pick({"a", "n", "n", "5"});
     Loop loop(text);
-    const Union result = eliminate(loop.table, loop.rows, loop.counters);
+    const Union result = eliminate(loop.table, loop.points, loop.counters);
     for (int sample = 0; sample < 4; ++sample) {
       const std::array<Int, 6> values{loop.word.lo + 1, -2, 3, 6, 21, loop.word.hi - 2};
       const Int a = values[random() % values.size()], n = values[random() % values.size()];
@@ -176,7 +176,7 @@ TEST(Eliminate, AgreesWithIslOnWrappingCounters) {
 TEST(Eliminate, LeavesLargeStepsToIsl) {
   Loop loop("0 <= 101k - 103j - a <= 50 and 107k + 109j <= n");
   const Set result = SetWriter(loop.table, loop.parameters, std::vector<std::string>{"a", "n"})
-                         .writeParameters(eliminate(loop.table, loop.rows, loop.counters));
+                         .writeParameters(eliminate(loop.table, loop.points, loop.counters));
   for (int a = -300; a < 300; a += 53)
     for (int n = 0; n < 9000; n += 1999)
       EXPECT_EQ(*result.contains({{"a", a}, {"n", n}}), !loop.given.points({{"a", a}, {"n", n}})->empty());
@@ -190,7 +190,7 @@ TEST(Decide, FindsTheSmallestPointAmongHugeValues) {
            {"a != 0 and a mod 2^40 = 0 and (3k - 1) mod 2^40 = 0", {big, 0, floorDiv((big * 2) + 1, 3), 0}},
        }) {
     Loop loop(text);
-    EXPECT_TRUE(smallestPoint(loop.table, loop.rows, loop.parameters, loop.counters) == expected) << text;
+    EXPECT_TRUE(smallestPoint(loop.table, loop.points, loop.parameters, loop.counters) == expected) << text;
   }
 }
 

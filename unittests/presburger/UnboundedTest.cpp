@@ -14,7 +14,7 @@
 namespace polydom::presburger {
 namespace {
 
-/// Random rows over four variables that stand `spacing` apart, with ranges of every kind.
+/// Random bounds over four variables that stand `spacing` apart, with ranges of every kind.
 class OpenWorld {
 public:
   OpenWorld(const Context &context, unsigned seed, unsigned spacing) : budget(context), random(seed) {

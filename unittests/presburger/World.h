@@ -1,4 +1,4 @@
-/// Random rows over a small box, and their points by enumeration.
+/// Random bounds over a small box, and their points by enumeration.
 #pragma once
 
 #include "presburger/Disjunct.h"
@@ -14,7 +14,7 @@ namespace polydom::presburger {
 constexpr int side = 7, dimensions = 3, pointCount = side * side * side;
 using PointSet = std::bitset<pointCount>;
 
-/// Three variables with seven values each, around an origin that may be huge, and random rows over them.
+/// Three variables with seven values each, around an origin that may be huge, and random bounds over them.
 class World {
 public:
   explicit World(unsigned seed) : random(seed) {

@@ -162,8 +162,8 @@ public:
   Formula disjunction(int most, std::size_t variables) {
     Formula all{"false", std::vector(pointCount, false)};
     std::vector<Formula> atoms;
-    for (int pieces = pick(1, most); pieces > 0; --pieces) {
-      // Pieces that share some atoms are the ones that merge.
+    for (int disjuncts = pick(1, most); disjuncts > 0; --disjuncts) {
+      // Disjuncts that share some atoms are the ones that merge.
       std::erase_if(atoms, [&](const Formula &) { return pick(0, 1) == 0; });
       for (int count = pick(1, 2); count > 0; --count)
         atoms.push_back(atom(variables));

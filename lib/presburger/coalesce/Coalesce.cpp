@@ -10,7 +10,7 @@ namespace polydom::presburger {
 namespace {
 
 /// Up to this many disjuncts, trying every pair costs less than sorting them.
-constexpr std::size_t fewPieces = 8;
+constexpr std::size_t fewDisjuncts = 8;
 
 /// The form whose bounds tell the most disjuncts apart, or null.
 const Form *sweepAxis(const Union &set) {
@@ -43,7 +43,7 @@ public:
   void run(Effort effort) {
     if (set.size() < 2)
       return;
-    axis = set.size() > fewPieces ? sweepAxis(set) : nullptr;
+    axis = set.size() > fewDisjuncts ? sweepAxis(set) : nullptr;
     items.clear();
     items.reserve(set.size());
     for (Disjunct &disjunct : set)
@@ -68,7 +68,7 @@ private:
     static void operator delete(void *block, std::size_t bytes) { Blocks::give(block, bytes); }
     Disjunct within;
     std::optional<Solver> solver;
-    RecessionCone outline;
+    RecessionCone cone;
   };
   struct Item {
     Disjunct *disjunct; ///< Null once it is merged into another.
@@ -104,9 +104,9 @@ private:
       Analysis &analysis = *(item.analysis = std::make_unique<Analysis>());
       const bool narrowed = !context.bounds().empty() && (analysis.within = context).add(*item.disjunct);
       analysis.solver.emplace(table, narrowed ? analysis.within : *item.disjunct);
-      analysis.outline = RecessionCone(narrowed ? analysis.within : *item.disjunct);
+      analysis.cone = RecessionCone(narrowed ? analysis.within : *item.disjunct);
     }
-    return {*item.disjunct, *item.analysis->solver, item.analysis->outline};
+    return {*item.disjunct, *item.analysis->solver, item.analysis->cone};
   }
 
   void tryPair(Item &a, Item &b, Effort effort) {

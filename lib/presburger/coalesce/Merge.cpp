@@ -1,7 +1,9 @@
-/// The candidate for a union is the envelope: the ends of each disjunct that hold on the other too. It
-/// contains both by construction, and it is accepted only once it is shown to have no point that breaks an
-/// end of each. So a merge is exact however the candidate was guessed.
+/// The candidate for a union is the envelope (Bemporad, Fukuda and Torrisi): the ends of each disjunct that
+/// hold on the other too. It contains both by construction, and it is accepted only once it is shown to have
+/// no point that breaks an end of each. So a merge is exact however the candidate was guessed.
 #include "presburger/coalesce/Merge.h"
+
+#include "presburger/Structure.h"
 
 #include <algorithm>
 
@@ -77,7 +79,7 @@ public:
                                                : -parallel->interval.lo;
         if (theirs.isFinite()
                 ? theirs <= end.limit
-                : other.outline.escapes(end.form, sign, end.limit) == 0 && holdsOn(other, end.holds()))
+                : other.cone.escapes(end.form, sign, end.limit) == 0 && holdsOn(other, end.holds()))
           keep(end.holds());
         else if (isBent(rays, end.rising()))
           return false;
@@ -90,11 +92,11 @@ public:
 
   /// Whether no point of the envelope breaks both a cut of the one disjunct and a cut of the other.
   bool isExact(const Ends &first, const Ends &second) {
-    const RecessionCone outline(disjunct);
+    const RecessionCone cone(disjunct);
     for (const End &a : first)
       for (const End &b : second)
-        if (areBrokenTogether(outline.escapes(a.form, a.sign, a.limit), a.rising(),
-                              outline.escapes(b.form, b.sign, b.limit), b.rising()))
+        if (areBrokenTogether(cone.escapes(a.form, a.sign, a.limit), a.rising(),
+                              cone.escapes(b.form, b.sign, b.limit), b.rising()))
           return false;
     Disjunct outside;
     for (const End &a : first)
@@ -105,8 +107,8 @@ public:
     return true;
   }
 
-  /// Where `flat` lies in the hyperplane just beyond a cut of `body`, tilts the other cuts about that
-  /// hyperplane until they hold on both: { i = 0, j = 0 } and { i = 1, j = 1 } give j <= i and j >= i.
+  /// Wrapping. Where `flat` lies in the hyperplane just beyond a cut of `body`, tilts the other cuts about
+  /// that hyperplane until they hold on both: { i = 0, j = 0 } and { i = 1, j = 1 } give j <= i and j >= i.
   /// True if the envelope gained an end.
   bool wrap(const Operand &body, const Ends &bodyCuts, const Operand &flat, const Ends &flatCuts) {
     if (!hasEquality(flat.disjunct))
@@ -154,11 +156,6 @@ private:
     return utmost ? operand.solver.implies(bound) : operand.solver.soonImplies(bound);
   }
   void keep(const Bound &bound) { empty = empty || !disjunct.add(bound); }
-
-  static bool hasEquality(const Disjunct &disjunct) {
-    return std::ranges::any_of(disjunct.bounds(),
-                               [](const Bound &bound) { return bound.interval.isPoint(); });
-  }
 
   static Int largestCoefficient(const Disjunct &disjunct) {
     Int largest = 1;
@@ -215,8 +212,8 @@ Merger mergePlainly(const Disjunct &a, const Disjunct &b, Disjunct &merged) {
 
 Merger merge(Table &table, const Operand &a, const Operand &b, const Disjunct &context, Effort effort,
              Disjunct &merged) {
-  const Directions aRays = exits(b.disjunct, a.outline), bRays = exits(a.disjunct, b.outline);
-  if (isPlainlyBent(a.disjunct, aRays, b.outline) || isPlainlyBent(b.disjunct, bRays, a.outline))
+  const Directions aRays = exits(b.disjunct, a.cone), bRays = exits(a.disjunct, b.cone);
+  if (isPlainlyBent(a.disjunct, aRays, b.cone) || isPlainlyBent(b.disjunct, bRays, a.cone))
     return Merger::None;
   if (aRays != 0 && bRays != 0 && a.disjunct.bounds().size() == 1 && b.disjunct.bounds().size() == 1)
     return Merger::None; // Two half-spaces that cross.

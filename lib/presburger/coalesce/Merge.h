@@ -15,14 +15,14 @@ enum class Merger : std::uint8_t {
   New,    ///< A new disjunct is their union.
 };
 
-/// From the rows alone: one disjunct covers the other, or they differ in one bound, whose intervals touch.
+/// From parallel bounds alone: one disjunct covers the other, or they differ in one interval, and touch.
 Merger mergePlainly(const Disjunct &a, const Disjunct &b, Disjunct &merged);
 
 /// A disjunct with its solver.
 struct Operand {
   const Disjunct &disjunct;
   Solver &solver;
-  const RecessionCone &outline;
+  const RecessionCone &cone;
 };
 
 /// Looks for a disjunct that is the union of the two within the context. The solvers may assume the context.

@@ -2,6 +2,7 @@
 
 #include "presburger/Algebra.h"
 #include "presburger/Audit.h"
+#include "presburger/Structure.h"
 #include "presburger/coalesce/Reduce.h"
 #include "presburger/solve/Decide.h"
 #include "presburger/solve/Solver.h"
@@ -20,17 +21,10 @@ constexpr std::size_t mostToWiden = 64;
 Disjunct plainHull(std::span<const Disjunct> set) {
   assert(!set.empty());
   Disjunct result = set.front();
-  for (const Disjunct &disjunct : set.subspan(1)) {
-    for (std::size_t i = result.bounds().size(); i-- > 0;) {
-      const Bound bound = result.bounds()[i];
-      const Bound *other = disjunct.find(bound.form);
-      result.set(bound.form, other != nullptr ? hull(bound.interval, other->interval) : Interval{});
-    }
-  }
+  for (const Disjunct &disjunct : set.subspan(1))
+    loosenAround(result, disjunct);
   return result;
 }
-
-bool isEquality(const Bound &bound) { return bound.interval.isPoint(); }
 
 bool isHalfSpace(const Disjunct &disjunct) {
   return disjunct.bounds().size() == 1 &&
@@ -65,7 +59,7 @@ public:
   bool run() {
     for (Disjunct &disjunct : set) {
       table.budget().spend(set.size() * disjunct.bounds().size());
-      const bool flat = std::ranges::any_of(disjunct.bounds(), isEquality);
+      const bool flat = hasEquality(disjunct);
       for (const Disjunct &other : set)
         if (&other != &disjunct && !growInto(disjunct, other) && flat)
           growFlatInto(disjunct, other);

@@ -43,11 +43,11 @@ public:
   }
 
   /// Quotients go first, then the later forms, so that the simpler of two equivalent bounds stays.
-  void dropRedundant(const RecessionCone &outline) {
+  void dropRedundant(const RecessionCone &cone) {
     for (const bool quotients : {true, false})
       for (std::size_t i = disjunct.bounds().size(); i-- > 0;)
         if (disjunct.bounds()[i].form->hasQuotients == quotients)
-          loosen(disjunct.bounds()[i], outline);
+          loosen(disjunct.bounds()[i], cone);
   }
 
 private:
@@ -84,7 +84,7 @@ private:
   }
 
   /// Drops each end beyond which no point would lie without it. An equality keeps both ends or none.
-  void loosen(Bound bound, const RecessionCone &outline) {
+  void loosen(Bound bound, const RecessionCone &cone) {
     const Simplex::Slot slot = slotOf(bound.form);
     const Bound *given = context.find(bound.form);
     const Interval outer = given != nullptr ? meet(bound.form->range, given->interval) : bound.form->range;
@@ -93,7 +93,7 @@ private:
     const auto needed = [&](int sign, const Interval &beyond) {
       if (beyond.empty())
         return false;
-      if (outline.isAlone(bound.form, sign))
+      if (cone.isAlone(bound.form, sign))
         return true;
       simplex.setInterval(slot, hull(held, beyond));
       const bool found = reaches(slot, beyond);
@@ -130,12 +130,12 @@ bool reduceBounds(Table &table, Disjunct &disjunct, const Disjunct &context, boo
   if (!alone && !(within = context).add(disjunct))
     return false;
   const Disjunct &both = alone ? disjunct : within;
-  RecessionCone outline(disjunct);
+  RecessionCone cone(disjunct);
   for (const Bound &bound : context.bounds())
-    outline.add(bound);
-  const bool unravels = outline.unravels(both);
+    cone.add(bound);
+  const bool unravels = cone.unravels(both);
   const auto isPlainlyNeeded = [&](const Bound &bound) {
-    const bool low = outline.isAlone(bound.form, -1), high = outline.isAlone(bound.form, 1);
+    const bool low = cone.isAlone(bound.form, -1), high = cone.isAlone(bound.form, 1);
     return bound.interval.isPoint()
                ? low || high
                : (low || !bound.interval.lo.isFinite()) && (high || !bound.interval.hi.isFinite());
@@ -147,8 +147,8 @@ bool reduceBounds(Table &table, Disjunct &disjunct, const Disjunct &context, boo
   if (!reducer.solve())
     return false;
   if (equalities && !unravels && reducer.findEqualities())
-    outline = RecessionCone::opaque();
-  reducer.dropRedundant(outline);
+    cone = RecessionCone::opaque();
+  reducer.dropRedundant(cone);
   return true;
 }
 

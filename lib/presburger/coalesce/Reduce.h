@@ -1,4 +1,4 @@
-/// Smaller forms of the same set of rows.
+/// Smaller forms of the same set.
 #pragma once
 
 #include "presburger/Disjunct.h"
@@ -12,7 +12,7 @@ namespace polydom::presburger {
 [[nodiscard]] bool reduce(Table &table, Disjunct &disjunct, const Disjunct &context = {});
 
 enum class Effort : std::uint8_t {
-  Plain,  ///< Only what the rows alone show: repeated, covered and adjacent disjuncts.
+  Plain,  ///< Only what parallel bounds show: repeated, covered and adjacent disjuncts.
   Full,   ///< Also redundant bounds, hidden equalities, fixed quotients, and merges that need the simplex.
   Utmost, ///< Also merges that only rounding shows, or that tilt bounds with quotients.
 };

@@ -1,9 +1,13 @@
+/// Pugh's Omega test, with quotients in the place of its wildcards: solve equalities, apply Fourier-Motzkin
+/// elimination where it is exact, and otherwise split into the dark shadow and its splinters.
+///
 /// Each step turns one problem "for some values of these variables, the disjunct holds" into problems whose
 /// union is the same set. Steps that keep one problem come first; isl gets what no step can take.
 #include "presburger/project/Eliminate.h"
 
 #include "presburger/Audit.h"
 #include "presburger/Convert.h"
+#include "presburger/Structure.h"
 #include "presburger/coalesce/Reduce.h"
 #include "presburger/project/Problem.h"
 #include "presburger/project/Shadow.h"
@@ -19,12 +23,12 @@ namespace {
 struct Use {
   std::array<std::int64_t, 2> sides{}, strided{}; ///< Bounds from below and above; those with a step above 1.
   bool occurs = false, inQuotient = false;
-  bool framed =
-      false; ///< A row with two ends always leaves it a value, as the definition of a quotient does.
+  /// A bound with two ends always leaves it a value, as the definition of a quotient does.
+  bool framed = false;
   const Bound *equality = nullptr;     ///< Any that has it as a term.
   const Bound *unitEquality = nullptr; ///< The shortest that gives its value.
 
-  /// How many more rows there are after Fourier-Motzkin.
+  /// How many more constraints there are after Fourier-Motzkin.
   std::int64_t growth() const { return (sides[0] * sides[1]) - sides[0] - sides[1]; }
   /// A framed variable goes first, since eliminating another one would break up its frame.
   std::pair<bool, std::int64_t> rank() const { return {!framed, growth()}; }
@@ -180,7 +184,7 @@ private:
     return goesIf(inhabited);
   }
 
-  /// The variable, or the row with variables, that takes the fewest values.
+  /// The variable, or the form with variables, that takes the fewest values.
   Cases fewestCases(Solver &solver) {
     Cases best;
     const auto consider = [&](const Cases &cases) {
@@ -222,7 +226,7 @@ private:
     const bool enumerate = cases.count() <= splinters + 2;
     const auto [mostAtOnce, mostInAll] = goal == Goal::AnyPoint ? std::pair(8, 48) : std::pair(40, 1000);
     const Int branches = enumerate ? cases.count() : splinters;
-    if (constexpr int few = 8; branches > few && !now.straight)
+    if (constexpr int few = 8; branches > few && !now.basisReduced)
       return goesIf(now.reduceBasis());
     if (branches > mostAtOnce || (branches > 1 && splits > mostInAll))
       return Outcome::Stuck;

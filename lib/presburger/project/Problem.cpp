@@ -12,14 +12,9 @@ Int roundDiv(Int a, Int b) { return floorDiv((a * 2 * b.sign()) + abs(b), abs(b)
 
 } // namespace
 
-void sortUnique(std::vector<Var> &vars) {
-  std::ranges::sort(vars);
-  vars.erase(std::unique(vars.begin(), vars.end()), vars.end());
-}
-
 void Problem::forget(Var var) {
   std::erase(vars, var);
-  tidy = straight = false;
+  tidy = basisReduced = false;
 }
 
 /// A variable without a range that the problem does not use yet. It joins those to be eliminated.
@@ -87,8 +82,8 @@ bool Problem::reduceEquality(Bound equality) {
   }
 }
 
-/// Replaces the variable by a new one plus multiples of others, which maps integer points to integer points
-/// both ways. Returns that sum, or nothing if the disjunct turns out empty.
+/// Replaces the variable by a new one plus multiples of others. Such a unimodular transformation maps integer
+/// points to integer points both ways. Returns that sum, or nothing if the disjunct turns out empty.
 std::optional<Affine> Problem::transformUnimodularly(Var var, std::span<const Term> shift) {
   const Var renamed = table->range(var) == Interval{} ? var : freshVariable();
   const Affine value = table->add(table->variable(renamed), table->affine(shift));
@@ -97,8 +92,9 @@ std::optional<Affine> Problem::transformUnimodularly(Var var, std::span<const Te
   return replace(var, value) ? std::optional(value) : std::nullopt;
 }
 
-/// Large steps often only mean that the variables are a skewed basis of the lattice. As Gauss did, this
-/// takes from each column of coefficients the nearest multiple of another, for as long as that shortens it.
+/// Large steps often only mean that the variables are a skewed basis of the lattice. This is pairwise
+/// (Lagrange-Gauss) basis reduction: it takes from each column of coefficients the nearest multiple of
+/// another, for as long as that shortens it.
 bool Problem::reduceBasis() {
   const auto product = [&](Var a, Var b) {
     Int sum = a == b && table->range(a) != Interval{} ? 1 : 0;
@@ -121,18 +117,12 @@ bool Problem::reduceBasis() {
       changed |= !shift.empty();
     }
   }
-  straight = true;
+  basisReduced = true;
   return true;
 }
 
 /// Each quotient floor(e / d) of the variables becomes one more of them, q, with 0 <= e - d q < d.
 bool Problem::openQuotients() {
-  std::vector<Var> quotients;
-  for (const Bound &bound : disjunct.bounds())
-    if (bound.form->hasQuotients)
-      std::ranges::copy(table->quotientsOf(bound.form), std::back_inserter(quotients));
-  sortUnique(quotients);
-
   std::vector<std::pair<Var, Var>> opened;
   std::vector<Term> terms;
   const auto rename = [&](const Form *form) {
@@ -143,7 +133,7 @@ bool Problem::openQuotients() {
         term.var = known->second;
   };
   Disjunct next;
-  for (const Var var : quotients) {
+  for (const Var var : quotientsOf(*table, disjunct)) {
     const Quotient &quotient = *table->quotient(var);
     rename(quotient.numerator.form);
     if (std::ranges::none_of(terms,

@@ -1,21 +1,19 @@
 /// The statement "for some values of these variables, the disjunct holds", and the ways to restate it.
 #pragma once
 
-#include "presburger/Disjunct.h"
+#include "presburger/Structure.h"
 
 #include <optional>
 
 namespace polydom::presburger {
 
-void sortUnique(std::vector<Var> &vars);
-
 /// Each step keeps the set of values of the other variables. It returns false if that is seen to be empty.
 struct Problem {
   Table *table = nullptr;
   Disjunct disjunct;
-  std::vector<Var> vars; ///< Sorted. Their ranges are constraints too.
-  bool tidy = false;     ///< No bound is redundant.
-  bool straight = false; ///< The basis has been reduced since the last variable went.
+  std::vector<Var> vars;     ///< Sorted. Their ranges are constraints too.
+  bool tidy = false;         ///< No bound is redundant.
+  bool basisReduced = false; ///< The basis has been reduced since the last variable went.
 
   /// Uses up an equality of the disjunct, in which the variable has coefficient 1 or -1 and is in no
   /// quotient.
@@ -24,7 +22,7 @@ struct Problem {
   [[nodiscard]] bool openQuotients();
   /// Uses up any equality, and one of its variables.
   [[nodiscard]] bool reduceEquality(Bound equality);
-  /// Changes the variables for ones with smaller coefficients.
+  /// Basis reduction: changes the variables for ones with smaller coefficients.
   [[nodiscard]] bool reduceBasis();
   /// For a variable that has left the disjunct.
   void forget(Var var);

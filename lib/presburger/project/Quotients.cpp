@@ -1,16 +1,13 @@
 #include "presburger/project/Quotients.h"
 
 #include "presburger/Algebra.h"
+#include "presburger/Structure.h"
 #include "presburger/solve/Solver.h"
 
 #include <algorithm>
 
 namespace polydom::presburger {
 namespace {
-
-bool hasQuotients(const Disjunct &disjunct) {
-  return std::ranges::any_of(disjunct.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
-}
 
 /// The values whose quotient by the divisor lies in the interval.
 Interval dividends(const Interval &quotients, Int divisor) {
@@ -63,26 +60,20 @@ bool rewriteBounds(Table &table, Disjunct &disjunct) {
 /// The quotients that have one value on the disjunct, latest first.
 ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Disjunct &disjunct,
                                                 const Disjunct &within) {
-  ShortVector<Var> quotients;
-  for (const Bound &bound : disjunct.bounds())
-    if (bound.form->hasQuotients)
-      for (const Var var : table.quotientsOf(bound.form))
-        quotients.push_back(var);
-  std::ranges::sort(quotients, std::greater{});
-  quotients.erase(std::ranges::unique(quotients).begin(), quotients.end());
+  std::vector<Var> quotients = quotientsOf(table, disjunct);
+  std::ranges::reverse(quotients);
   ShortVector<std::pair<Var, Int>> fixed;
   Solver solver(table, within);
   // Remainders repeat, so they do not keep a numerator from running off.
-  RecessionCone outline;
+  RecessionCone cone;
   for (const Bound &bound : within.bounds())
     if (const Quotient *last = table.quotient(bound.form->terms.back().var);
         last == nullptr || last->remainder != bound.form)
-      outline.add(bound);
+      cone.add(bound);
   for (const Var var : quotients) {
     const Quotient &quotient = *table.quotient(var);
     const Form *numerator = quotient.numerator.form->primitive;
-    if ((outline.escapes(numerator, 1, quotient.divisor) |
-         outline.escapes(numerator, -1, quotient.divisor)) == 0)
+    if ((cone.escapes(numerator, 1, quotient.divisor) | cone.escapes(numerator, -1, quotient.divisor)) == 0)
       if (const std::optional<Int> value = solver.fixedValue(table.variable(var).form))
         fixed.emplace_back(var, *value);
   }

@@ -69,7 +69,7 @@ void Shadow::addSides(const Form *form, Int coefficient, const Interval &interva
     (rising ? uppers : lowers).push_back({form, true, interval.hi, step, factor});
 }
 
-/// The two ends of one row leave a multiple of the step if they are far enough apart.
+/// The two ends of one bound leave a multiple of the step if they are far enough apart.
 bool Shadow::isExact(const Side &lower, const Side &upper) {
   return lower.step == lower.factor || upper.step == upper.factor ||
          (lower.form == upper.form && lower.constant + upper.constant + 1 >= lower.step);
@@ -103,10 +103,12 @@ Int Shadow::splinterCount() const {
 }
 
 std::vector<Bound> Shadow::splinters() {
-  const bool low = splintersAt(lowers, uppers) <= splintersAt(uppers, lowers);
+  std::span<const Side> near = lowers, opposite = uppers;
+  if (splintersAt(opposite, near) < splintersAt(near, opposite))
+    std::swap(near, opposite);
   std::vector<Bound> planes;
-  for (const Side &side : low ? lowers : uppers) {
-    const Int count = splintersAt(side, low ? uppers : lowers);
+  for (const Side &side : near) {
+    const Int count = splintersAt(side, opposite);
     for (Int slack = 0; slack < count; slack += 1) {
       const Side tight = reduced(side);
       const Int value = tight.negated ? tight.constant - slack : slack - tight.constant;

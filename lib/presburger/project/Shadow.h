@@ -1,4 +1,4 @@
-/// Fourier-Motzkin elimination of one integer variable.
+/// Fourier-Motzkin elimination of one integer variable, as in the Omega test.
 ///
 /// Bounds a k >= L and b k <= U leave an integer k exactly if ceil(L / a) <= floor(U / b), and all bounds
 /// leave one exactly if each such pair does. For a = 1 or b = 1 that reads b L <= a U. If L holds no variable

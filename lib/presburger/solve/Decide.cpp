@@ -1,7 +1,9 @@
 #include "presburger/solve/Decide.h"
 
+#include "presburger/Algebra.h"
 #include "presburger/Audit.h"
 #include "presburger/Convert.h"
+#include "presburger/Structure.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/solve/Solver.h"
 
@@ -16,37 +18,9 @@ struct Remainder {
   std::size_t next;
 };
 
-bool hasQuotients(const Disjunct &disjunct) {
-  return std::ranges::any_of(disjunct.bounds(), [](const Bound &bound) { return bound.form->hasQuotients; });
-}
-
-/// Adds the parts of `rest` outside `cover` to `open`. False, with nothing added, if the two do not meet.
-bool takeAway(Table &table, const Remainder &rest, Solver &solver, const Disjunct &cover,
-              std::vector<Remainder> &open) {
-  if (rest.disjunct.plainlyExcludes(cover))
-    return false;
-  if (Disjunct both = rest.disjunct; !both.add(cover) || !Solver(table, both).feasible())
-    return false;
-  Disjunct inside = rest.disjunct;
-  for (const Bound &bound : cover.bounds()) {
-    if (rest.disjunct.plainlyImplies(bound))
-      continue;
-    bool cuts = false;
-    for (const Bound &outside : {below(bound), above(bound)}) {
-      if (outside.isFalse() || !solver.admits(outside))
-        continue;
-      cuts = true;
-      if (Disjunct part = inside; part.add(outside))
-        open.push_back({std::move(part), rest.next});
-    }
-    if (cuts && !inside.add(bound))
-      break;
-  }
-  return true;
-}
-
 bool isCovered(Table &table, const Disjunct &disjunct, const Union &covers) {
   std::vector<Remainder> open{{disjunct, 0}};
+  Union parts;
   while (!open.empty()) {
     Remainder rest = std::move(open.back());
     open.pop_back();
@@ -62,9 +36,12 @@ bool isCovered(Table &table, const Disjunct &disjunct, const Union &covers) {
       continue;
     bool cut = false;
     while (!cut && rest.next < covers.size())
-      cut = takeAway(table, rest, solver, covers[rest.next++], open);
+      cut = appendOutside(table, rest.disjunct, covers[rest.next++], parts, &solver);
     if (!cut && (checked || !isEmpty(table, rest.disjunct)))
       return false;
+    for (Disjunct &part : parts)
+      open.push_back({std::move(part), rest.next});
+    parts.clear();
   }
   return true;
 }

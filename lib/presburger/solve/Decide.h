@@ -1,4 +1,4 @@
-/// Exact integer questions about rows. What Solver cannot settle goes to isl.
+/// Exact integer questions about sets. What neither Solver nor the Omega test settles goes to isl.
 #pragma once
 
 #include "presburger/Disjunct.h"

@@ -1,9 +1,9 @@
-/// What the signs of a disjunct's coefficients tell, in a few operations on bits.
+/// The rays of a disjunct's recession cone that run along an axis, from the signs of its coefficients.
 ///
 /// A direction is one variable rising or falling. Where no bound stops a direction, the disjunct has a ray
 /// along it: in `0 <= i < n`, n can rise for ever. That settles most questions whose answer is "nothing to
 /// do": the disjunct has points, this bound is needed, these two do not merge. Such an answer is always safe,
-/// so the outline may overlook the far ends of machine types where the disjunct's own numbers are small.
+/// so the cone may overlook the far ends of machine types where the disjunct's own numbers are small.
 #pragma once
 
 #include "presburger/Disjunct.h"

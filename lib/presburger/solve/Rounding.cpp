@@ -156,7 +156,7 @@ private:
     return {steepLower * steepUpper > wide, (lower * upper) - both, column};
   }
 
-  /// Fourier and Motzkin's step, on rows with two ends. Returns the first new row.
+  /// A step of Fourier-Motzkin elimination, on rows with two ends. Returns the first new row.
   std::size_t project() {
     Choice best;
     for (std::size_t j = 0; j < width && (best.loses || best.pairs > 1); ++j)

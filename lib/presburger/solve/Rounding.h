@@ -5,8 +5,9 @@
 
 namespace polydom::presburger {
 
-/// Solves the equalities over the integers, then projects out one variable after another, rounding each row.
-/// The shadow holds the image of every integer point, so an empty one shows that there is none. Gives up
+/// The Omega test without its splinters. It solves the equalities over the integers, and then removes one
+/// variable after another by Fourier-Motzkin elimination, rounding each row.
+/// The real shadow holds the image of every integer point, so an empty one shows that there is none. Gives up
 /// when the system is or becomes large.
 Points pointsByRounding(const System &system);
 

@@ -1,5 +1,7 @@
 #include "presburger/solve/Simplex.h"
 
+#include "presburger/Structure.h"
+
 #include <algorithm>
 #include <cassert>
 #include <numeric>
@@ -33,10 +35,8 @@ Points Simplex::solve(const System &system) {
   owners.resize(width + system.rows.size());
   std::iota(owners.begin(), owners.end(), 0);
   slots.reserve(owners.size());
-  for (const auto &[var, range] : system.columns) {
-    const Int nearZero = range.lo.sign() > 0 ? range.lo : range.hi.sign() < 0 ? range.hi : 0;
-    slots.push_back({range, nearZero, static_cast<std::uint32_t>(slots.size()), false});
-  }
+  for (const auto &[var, range] : system.columns)
+    slots.push_back({range, nearestToZero(range), static_cast<std::uint32_t>(slots.size()), false});
   for (const Bound &bound : system.rows) {
     setGoal(system, bound.form);
     slots.push_back({bound.interval, 0, static_cast<std::uint32_t>(height), true});

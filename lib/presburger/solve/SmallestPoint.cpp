@@ -1,5 +1,6 @@
 /// The least point of a set, by a few tests of emptiness near the rational optimum.
 #include "presburger/Audit.h"
+#include "presburger/Structure.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/solve/Decide.h"
 #include "presburger/solve/Solver.h"
@@ -8,8 +9,6 @@
 
 namespace polydom::presburger {
 namespace {
-
-Int nearestToZero(const Interval &values) { return std::max(values.lo, std::min(values.hi, Int(0))); }
 
 Int sumOfMagnitudes(std::span<const Int> values) {
   Int sum;

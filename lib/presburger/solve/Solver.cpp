@@ -1,6 +1,7 @@
 #include "presburger/solve/Solver.h"
 
 #include "presburger/Audit.h"
+#include "presburger/Structure.h"
 #include "presburger/solve/Rounding.h"
 
 #include <algorithm>
@@ -13,11 +14,7 @@ namespace {
 /// The values of a disjunct without points.
 const Interval nothing{1, 0};
 
-bool isBox(const Disjunct &disjunct) {
-  return std::ranges::all_of(disjunct.bounds(), [](const Bound &bound) {
-    return bound.form->terms.size() == 1 && !bound.form->hasQuotients;
-  });
-}
+bool isBox(const Disjunct &disjunct) { return std::ranges::all_of(disjunct.bounds(), isOnOneVariable); }
 
 } // namespace
 
@@ -54,7 +51,7 @@ bool Solver::feasible() {
   if (points != Points::Unknown)
     return points == Points::Some;
   if (!unravels)
-    unravels = (outline ? *outline : outline.emplace(*disjunct)).unravels(*disjunct);
+    unravels = (cone ? *cone : cone.emplace(*disjunct)).unravels(*disjunct);
   return *unravels || decide() != Points::None;
 }
 
@@ -65,7 +62,7 @@ bool Solver::inhabited() {
 }
 
 bool Solver::escapes(const Form *form, int sign, Int limit) {
-  return (outline ? *outline : outline.emplace(*disjunct)).escapes(form, sign, limit) != 0;
+  return (cone ? *cone : cone.emplace(*disjunct)).escapes(form, sign, limit) != 0;
 }
 
 bool Solver::knowsQuotientsOf(const Form *form) {

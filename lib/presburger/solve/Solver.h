@@ -1,4 +1,4 @@
-/// Cheap, one-sided questions about one disjunct. Each is tried on parallel rows, then on propagated bounds
+/// Cheap, one-sided questions about one disjunct. Each is tried on parallel bounds, then on propagated ranges
 /// of the variables, then on a known point, and then with a rational simplex, and last, where the point that
 /// it finds is a fraction, by projection with rounding. Nothing is computed before it is needed, and what is
 /// computed serves later questions.
@@ -26,7 +26,8 @@ public:
   bool implies(const Bound &bound) { return implies(bound, true); }
   /// The same without projection, which is most of the cost of a "no" where there are quotients.
   bool soonImplies(const Bound &bound) { return implies(bound, false); }
-  /// Holds every value of the form on the disjunct. Uses only parallel rows and the bounds of the variables.
+  /// Holds every value of the form on the disjunct. Uses only parallel bounds and the ranges of the
+  /// variables.
   Interval roughRange(const Form *form);
   /// Holds every value of the form on the disjunct, and is tight over the rationals.
   Interval range(const Form *form);
@@ -47,7 +48,7 @@ private:
 
   Table *table;
   const Disjunct *disjunct;
-  std::optional<RecessionCone> outline;
+  std::optional<RecessionCone> cone;
   std::optional<bool> unravels;
   std::optional<System> system;
   Simplex simplex;

@@ -90,8 +90,9 @@ Interval System::rangeOf(const Form *form) const {
 }
 
 bool System::propagate() {
+  const int passes = !isUnit ? 4 : rows.size() == 1 ? 1 : 2;
   bool changed = true;
-  for (int pass = 0; changed && pass < (rows.size() == 1 && isUnit ? 1 : isUnit ? 2 : 4); ++pass) {
+  for (int pass = 0; changed && pass < passes; ++pass) {
     changed = false;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Bound &row = rows[pass % 2 == 0 ? i : rows.size() - 1 - i];

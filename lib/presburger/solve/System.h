@@ -28,8 +28,8 @@ struct System {
   }
   /// Holds every value of the form on the box of the columns' ranges.
   Interval rangeOf(const Form *form) const;
-  /// Narrows the columns' ranges by the rows, in a few passes, keeping every integer point. False if none
-  /// is left.
+  /// Bound propagation: narrows the columns' ranges by the rows, in a few passes, and keeps every integer
+  /// point. False if none is left.
   [[nodiscard]] bool propagate();
 
   const Table *table;
