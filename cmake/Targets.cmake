@@ -7,10 +7,14 @@ function(polydom_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Gives a target the project's language, warnings and private headers.
+# Gives a target the project's language and warnings.
 function(polydom_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  # Only the library, its unit tests and its benchmarks see the private headers.
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
+  if(folder MATCHES "^(lib|unittests|bench)(/|$)")
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  endif()
   # GCC 12 reports -Wrestrict and -Wmaybe-uninitialized in correct uses of std::string and std::optional, and
   # clang finds a deprecated call inside that release's std::stable_sort.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers

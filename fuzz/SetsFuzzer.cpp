@@ -1,6 +1,6 @@
 /// Any text is either refused with a message, or is a set that prints, reads back equal, and leaks nothing.
 #include "polydom/sets/Set.h"
-#include "sets/Tuple.h"
+#include "polydom/sets/Tuple.h"
 
 #include <cstdlib>
 #include <iostream>

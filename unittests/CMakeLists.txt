@@ -1,5 +1,5 @@
 # One program for each folder: unittests/sets/*.cpp becomes bin/test-sets.
-set(plain sets presburger notation simplify program threads) # need only polydom::polydom
+set(plain layout sets presburger notation simplify program threads) # need only polydom::polydom
 set(matched domains queries verify claims report) # also use the matchers; all other folders need LLVM
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.cpp)

@@ -1,4 +1,4 @@
-#include "llvm/Renaming.h"
+#include "polydom/llvm/Renaming.h"
 
 #include "llvm/Parse.h"
 

@@ -2,7 +2,7 @@
 /// trailing text, leaks on errors and keeps their place to itself.
 #include "notation/FormulaParser.h"
 #include "sets/Assembler.h"
-#include "sets/Isl.h"
+#include "sets/QuietErrors.h"
 #include "sets/Tuple.h"
 
 namespace polydom {

@@ -10,19 +10,13 @@
 /// A check adds nothing to the table and spends nothing of its budget, so it changes no result.
 #pragma once
 
+#include "polydom/sets/AuditCounts.h"
 #include "polydom/sets/Set.h"
 #include "presburger/Disjunct.h"
 
 #include <optional>
 
 namespace polydom {
-
-/// The questions that the audit has put to isl, on all threads, since the program began.
-struct AuditCounts {
-  std::uint64_t audited = 0;   ///< isl answered.
-  std::uint64_t unaudited = 0; ///< isl gave up.
-};
-AuditCounts auditCounts();
 
 /// Checks that the result of `simplify` equals the set within the context, which may be null.
 void auditSimplified(const Set &set, const Set *context, const Set &result);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "polydom/sets/Set.h"
+#include "sets/QuietErrors.h"
 #include "support/Budget.h"
 
 #include <isl/aff.h>
@@ -42,19 +43,6 @@ Integer toInteger(isl_val *value);
 
 /// Throws Abandoned with the cause of isl's last failure.
 [[noreturn]] void abandonOnIslError(isl_ctx *ctx);
-
-/// While it lives, isl reports errors only through its results. It then restores the caller's choice.
-class QuietErrors {
-public:
-  explicit QuietErrors(isl_ctx *ctx);
-  QuietErrors(const QuietErrors &) = delete;
-  QuietErrors &operator=(const QuietErrors &) = delete;
-  ~QuietErrors();
-
-private:
-  isl_ctx *ctx;
-  int previous;
-};
 
 /// Surrounds calls of isl that may take long: while it lives, the budget's limits interrupt them.
 class IslQuestion {

@@ -3,6 +3,7 @@
 #include "sets/Isl.h"
 
 #include <cassert>
+#include <tuple>
 
 namespace polydom {
 namespace {
@@ -34,6 +35,19 @@ isl_space *spaceOf(isl_space *parameters, const Tuple &tuple, std::span<const st
 }
 
 } // namespace
+
+bool Tuple::operator<(const Tuple &other) const {
+  return std::tie(name, dimensions, nested) < std::tie(other.name, other.dimensions, other.nested);
+}
+
+std::string Tuple::str() const {
+  if (!nested.empty())
+    return name + '[' + nested[0].str() + " -> " + nested[1].str() + ']';
+  std::string text = name + '[';
+  for (std::size_t k = 0; k < dimensions; ++k)
+    text += k == 0 ? "_" : ", _";
+  return text + ']';
+}
 
 Tuple tupleOf(const Set &set) {
   return set.isParameterSet() ? Tuple() : tupleIn(Owned<isl_space>(isl_set_get_space(SetAccess::raw(set))));

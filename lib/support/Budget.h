@@ -1,33 +1,12 @@
 /// The running account of one question against its Limits.
 #pragma once
 
+#include "polydom/sets/Abandoned.h"
 #include "polydom/sets/Context.h"
-#include "polydom/sets/Result.h"
 
 #include <optional>
 
 namespace polydom {
-
-/// Thrown inside the library when a question must be given up. Public functions return its error.
-struct Abandoned {
-  Error error;
-};
-
-/// The value of a result inside the library. Throws Abandoned with its error.
-template <class T> T orAbandon(Result<T> result) {
-  if (!result.ok())
-    throw Abandoned{result.error()};
-  return *std::move(result);
-}
-
-/// The other way round: the result of `body`, or the error with which it was abandoned.
-template <class Body> auto orError(const Body &body) -> Result<decltype(body())> {
-  try {
-    return body();
-  } catch (const Abandoned &abandoned) {
-    return abandoned.error;
-  }
-}
 
 /// While a budget lives, the clock also interrupts isl. Afterwards the context is usable again.
 /// Budgets of one context nest like the calls that hold them: the inner one spends from the outer one.

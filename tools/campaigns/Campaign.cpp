@@ -1,7 +1,7 @@
 #include "Campaign.h"
 
 #include "Process.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 #include <llvm/Support/ThreadPool.h>

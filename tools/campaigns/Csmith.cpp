@@ -3,7 +3,7 @@
 #include "Process.h"
 #include "polydom/llvm/Reader.h"
 #include "polydom/llvm/Translate.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>

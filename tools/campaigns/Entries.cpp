@@ -1,6 +1,6 @@
 #include "Entries.h"
 
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/APInt.h>

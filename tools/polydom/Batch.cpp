@@ -6,7 +6,8 @@
 #include "Json.h"
 #include "Output.h"
 #include "Wording.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
+#include "polydom/sets/SharedBudget.h"
 
 #include <fmt/core.h>
 
@@ -194,7 +195,7 @@ private:
       jobs.push_back(guarded(source.path, module->name(task.function), [this, input, task](Report &part) {
         const Program program = orAbandon(input->module.program(task.function));
         const Region region = orAbandon(findRegion(program, batch.region));
-        const Budget budget(Context::ofThisThread());
+        const SharedBudget budget(Context::ofThisThread());
         task.run({*input, program, region}, part);
         return Jobs{};
       }));

@@ -3,7 +3,7 @@
 #include "Wording.h"
 #include "polydom/formats/DomainsJson.h"
 #include "polydom/verify/AfterLoop.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 

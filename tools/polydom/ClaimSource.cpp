@@ -3,7 +3,7 @@
 #include "Output.h"
 #include "Process.h"
 #include "polydom/llvm/Claims.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 

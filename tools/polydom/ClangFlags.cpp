@@ -2,7 +2,7 @@
 
 #include "FlagKinds.h"
 #include "Process.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <clang/Options/Options.h>
 #include <fmt/format.h>

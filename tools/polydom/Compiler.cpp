@@ -1,7 +1,7 @@
 #include "Compiler.h"
 
 #include "Process.h"
-#include "llvm/Renaming.h"
+#include "polydom/llvm/Renaming.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include "Wording.h"
 #include "polydom/domains/Assuming.h"
 #include "polydom/formats/DomainsJson.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 

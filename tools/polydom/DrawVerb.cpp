@@ -3,7 +3,7 @@
 #include "Output.h"
 #include "Wording.h"
 #include "polydom/formats/Draw.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "Json.h"
 
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>

@@ -3,7 +3,8 @@
 #include "IrFile.h"
 #include "Output.h"
 #include "Verb.h"
-#include "presburger/Audit.h"
+#include "polydom/sets/AuditCounts.h"
+#include "polydom/sets/Context.h"
 
 #include <CLI/CLI.hpp>
 

@@ -2,7 +2,7 @@
 #include "Json.h"
 #include "Wording.h"
 #include "polydom/domains/Regions.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 

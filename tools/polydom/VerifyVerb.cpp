@@ -6,7 +6,8 @@
 #include "polydom/formats/ReplayIr.h"
 #include "polydom/llvm/Claims.h"
 #include "polydom/simplify/Simplify.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
+#include "polydom/sets/SharedBudget.h"
 
 #include <fmt/core.h>
 
@@ -112,7 +113,7 @@ private:
                           [&](llvm::Function &code) { loops = orAbandon(scevClaims(code)); });
     for (const ScevLoop &loop : loops) {
       // One hard loop must leave the others some of the function's budget.
-      const Budget share(Context::ofThisThread(), batch.limits.work / std::min<std::size_t>(loops.size(), 8));
+      const SharedBudget share(Context::ofThisThread(), batch.limits.work / std::min<std::size_t>(loops.size(), 8));
       verifyLoop(function, loop, report);
     }
   }

@@ -2,7 +2,7 @@
 
 #include "Process.h"
 #include "native/HookBuilder.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 

@@ -5,7 +5,7 @@
 #include "nests/Programs.h"
 #include "polydom/formats/Claims.h"
 #include "polydom/llvm/Claims.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/IntrinsicInst.h>

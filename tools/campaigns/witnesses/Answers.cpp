@@ -1,7 +1,7 @@
 #include "witnesses/Answers.h"
 
 #include "polydom/llvm/Claims.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "witnesses/Replay.h"
 
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 
 #include <fmt/format.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,7 +1,7 @@
 /// Holds verdicts and domains against native runs: each witness must show itself, and no run on random inputs
 /// may contradict a proof or a domain.
 #include "Process.h"
-#include "support/Budget.h"
+#include "polydom/sets/Abandoned.h"
 #include "witnesses/Answers.h"
 #include "witnesses/Programs.h"
 #include "witnesses/Replay.h"

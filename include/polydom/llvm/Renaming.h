@@ -1,4 +1,6 @@
 /// Gives functions other names, for tools that cannot take the real ones.
+///
+///   const Result<std::string> ir = withFunctionsRenamed("declare void @\"a b\"()", {{"a b", "f0"}});
 #pragma once
 
 #include "polydom/sets/Result.h"
