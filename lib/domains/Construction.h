@@ -8,19 +8,25 @@
 namespace polydom::domains {
 
 struct Construction {
-  /// The values `asked` are modelled like those that decide control flow.
-  Construction(const Program &program, const DomainOptions &options, std::vector<ValueId> asked = {});
+  Construction(const Program &program, const DomainOptions &options);
 
   Workspace space;
   Analysis analysis;
-  std::vector<ExcludedRows> excluded;
+  bool exact; ///< As in the options.
 
-  /// Writes sets over the parameters that the domains, the exclusions and `others` need.
-  struct Output {
-    explicit Output(Construction &made, std::vector<const Union *> others = {});
-    std::vector<Exclusion> exclusions();
+  /// Writes sets over the parameters that the domains and the exclusions need.
+  class Output {
+  public:
+    explicit Output(Construction &made);
+    std::vector<BlockDomain> blocks();
+    std::vector<Exclusion> exclusions() { return exclusions(writer); }
+    std::vector<Exclusion> exclusions(presburger::SetWriter &with) const;
 
-    const Construction &made;
+  private:
+    Construction &made;
+    std::vector<ExcludedRows> excluded;
+
+  public:
     ParameterList list;
     presburger::SetWriter writer;
   };

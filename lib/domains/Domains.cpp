@@ -15,32 +15,12 @@ const BlockDomain *Domains::find(BlockId block) const {
   return place != blocks.end() ? &*place : nullptr;
 }
 
-namespace {
-
-Domains construct(const Program &program, const DomainOptions &options) {
-  Construction made(program, options);
-  Analysis &analysis = made.analysis;
-  Construction::Output output(made);
-  Domains result;
-  result.blocks.reserve(analysis.scope().blocks().size());
-  std::pmr::map<const Domain *, std::size_t> written(&made.space.memory);
-  for (const BlockId block : analysis.scope().blocks()) {
-    const Domain &domain = analysis.domain(block);
-    const auto [first, isNew] = written.try_emplace(&domain, result.blocks.size());
-    result.blocks.push_back({block,
-                             isNew ? output.writer.write(domain.instances(), analysis.counters(block))
-                                   : result.blocks[first->second].domain,
-                             domain.exact()});
-  }
-  result.excluded = output.exclusions();
-  result.parameters = std::move(output.list.parameters);
-  return result;
-}
-
-} // namespace
-
 [[gnu::noinline]] Result<Domains> buildDomains(const Program &program, const DomainOptions &options) {
-  return orError([&] { return construct(program, options); });
+  return orError([&] {
+    Construction made(program, options);
+    Construction::Output output(made);
+    return Domains{std::move(output.list.parameters), output.blocks(), output.exclusions()};
+  });
 }
 
 } // namespace polydom

@@ -1,95 +1,137 @@
 #include "polydom/domains/Values.h"
 
-#include "domains/Construction.h"
 #include "presburger/Algebra.h"
+#include "queries/KeptAnalysis.h"
+#include "queries/WithinBudget.h"
 
 namespace polydom {
 
-using domains::Construction;
+using domains::Analysis;
 using domains::Formula;
+using queries::KeptAnalysis;
 
 namespace {
 
 Union tidied(Table &table, const domains::SharedUnion &disjuncts) {
   Union set = domains::Domain{disjuncts}.instances();
-  coalesce(table, set, presburger::Effort::Full);
+  if (set.size() > 1)
+    coalesce(table, set, presburger::Effort::Full);
   return set;
 }
 
-ValueFunction describeValue(const Program &program, BlockId block, ValueId id, const DomainOptions &options) {
-  Construction made(program, options, {id});
-  domains::Workspace &space = made.space;
-  made.analysis.scope().requireAvailable(id, block);
-  const domains::Domain &domain = made.analysis.domain(block);
-  const LoopId level = made.analysis.scope().loopOf(block);
-  const auto where = [&](Formula formula) { return made.analysis.cut(domain.disjuncts, formula, level); };
+/// The points [instance, result] at which `difference`, the value minus the result, is zero. Nothing if that
+/// is not known everywhere.
+std::optional<Union> graphOf(Analysis &analysis, BlockId block, const domains::Piecewise &difference) {
+  domains::Workspace &space = analysis.workspace();
+  const domains::Domain &domain = analysis.domain(block);
+  bool plain = difference.tree == nullptr;
+  space.symbols.forEachCounter(difference.leaf.form,
+                               [&](LoopId loop) { plain = plain && space.program.contains(loop, block); });
+  if (plain) {
+    // One affine expression, without the last iteration of any loop, gives each instance a value.
+    const Bound equality = space.table.bound(difference.leaf, {0, 0});
+    Union graph = domain.instances();
+    std::erase_if(graph, [&](Disjunct &disjunct) { return !disjunct.add(equality); });
+    return graph;
+  }
+  const domains::Cutter::Cut equal = analysis.cut(
+      domain.disjuncts, space.arithmetic.within(difference, {0, 0}), analysis.scope().loopOf(block));
+  return equal.exact ? std::optional(tidied(space.table, equal.disjuncts)) : std::nullopt;
+}
 
-  const domains::Symbolic &symbolic = made.analysis.evaluator().value(id);
-  const Var result = space.table.addVariable();
-  const domains::Piecewise difference =
-      space.arithmetic.add(made.analysis.evaluator().signedValue(id), {space.table.variable(result)}, -1);
-  const domains::Cutter::Cut equal = where(space.arithmetic.within(difference, {0, 0}));
-  if (!equal.exact)
-    throw Abandoned{
-        {"the value '" + program.value(id).name + "' is no affine function of counters and parameters",
-         Error::Kind::Unsupported}};
-  const Union graph = tidied(space.table, equal.disjuncts),
-              poison = tidied(space.table, where(symbolic.poison).disjuncts);
+Result<ValueGraph> describeValue(KeptAnalysis &kept, BlockId block, ValueId id) {
+  if (const std::optional<Error> error = kept.whyUnavailable(id, block))
+    return *error;
+  Analysis &analysis = kept.analysis();
+  domains::Workspace &space = analysis.workspace();
+  domains::Evaluator &values = kept.evaluatorOf(id);
+  const std::optional<Union> graph = graphOf(
+      analysis, block,
+      space.arithmetic.add(values.signedValue(id), {space.table.variable(kept.resultVariable())}, -1));
+  if (!graph)
+    return Error{"the value '" + space.program.value(id).name +
+                     "' is no affine function of counters and parameters",
+                 Error::Kind::Unsupported};
 
-  const domains::Cutter::Cut wrapped = where(symbolic.wraps);
-  const domains::Event wraps{Reason::Wraps, block, id};
-  if (Union symbols = made.analysis.project(tidied(space.table, wrapped.disjuncts), level, none);
-      !symbols.empty())
-    made.excluded.push_back({&wraps, wrapped.exact && domain.exact(), std::move(symbols)});
+  const domains::Domain &domain = analysis.domain(block);
+  const LoopId level = analysis.scope().loopOf(block);
+  const auto where = [&](Formula formula) { return analysis.cut(domain.disjuncts, formula, level); };
+  const Union poison = tidied(space.table, where(values.value(id).poison).disjuncts);
+  const domains::Cutter::Cut wrapped = where(values.value(id).wraps);
+  const Union wraps = wrapped.disjuncts.empty()
+                          ? Union()
+                          : analysis.project(tidied(space.table, wrapped.disjuncts), level, none);
 
-  Construction::Output output(made, {&graph, &poison});
-  std::vector<Var> dimensions = made.analysis.counters(block);
-  Set poisoned = output.writer.write(poison, dimensions);
-  dimensions.push_back(result);
-  const Set types = domains::typeRanges(output.list.parameters, options.context);
-  return {output.list.parameters,
-          orAbandon(PiecewiseAffine::ofGraph(output.writer.write(graph, dimensions), types)),
-          std::move(poisoned), output.exclusions()};
+  domains::ParameterList list = kept.parametersFor({&*graph, &poison, &wraps});
+  std::unique_ptr<presburger::SetWriter> wider;
+  if (list.vars != kept.parameters().vars)
+    wider = std::make_unique<presburger::SetWriter>(space.table, list.vars, list.names);
+  presburger::SetWriter &writer = wider != nullptr ? *wider : kept.output().writer;
+  std::vector<Var> dimensions = analysis.counters(block);
+  ValueGraph answer{.parameters = std::move(list.parameters),
+                    .poison = writer.write(poison, dimensions),
+                    .excluded = kept.exclusions()};
+  dimensions.push_back(kept.resultVariable());
+  answer.graph = writer.write(*graph, dimensions);
+  if (!wraps.empty())
+    answer.excluded.push_back(
+        {Reason::Wraps, block, id, writer.writeParameters(wraps), wrapped.exact && domain.exact()});
+  return answer;
 }
 
 /// The count is the first counter value that does not start.
-TripCounts countTrips(const Program &program, const DomainOptions &options) {
-  Construction made(program, options);
-  domains::Workspace &space = made.space;
-  Construction::Output output(made);
-  const Set types = domains::typeRanges(output.list.parameters, options.context);
-  const Var count = space.table.addVariable();
-  TripCounts result{.parameters = output.list.parameters, .excluded = output.exclusions()};
-  for (const BlockId header : made.analysis.scope().blocks()) {
-    if (!made.analysis.scope().isHeader(header))
+Result<TripCounts> countTrips(KeptAnalysis &kept) {
+  Analysis &analysis = kept.analysis();
+  domains::Workspace &space = analysis.workspace();
+  TripCounts result{.parameters = kept.parameters().parameters, .excluded = kept.exclusions()};
+  const Set types = domains::typeRanges(result.parameters, space.budget.context());
+  const Var count = kept.resultVariable();
+  for (const BlockId header : analysis.scope().blocks()) {
+    if (!analysis.scope().isHeader(header))
       continue;
-    const LoopId loop = program.loopOf(header);
+    const LoopId loop = space.program.loopOf(header);
     const Union started =
-        subtract(space.table, made.analysis.domain(header).instances(), made.analysis.loop(loop).infinite);
+        subtract(space.table, analysis.domain(header).instances(), analysis.loop(loop).infinite);
     const Affine last{space.table.variable(count).form, -1}, next = space.table.variable(count);
     Union graph = subtract(space.table, substitute(space.table, started, space.symbols.counter(loop), last),
                            substitute(space.table, started, space.symbols.counter(loop), next));
     std::erase_if(graph,
                   [&](Disjunct &disjunct) { return !disjunct.add(space.table.bound(next, {.lo = 1})); });
     coalesce(space.table, graph, presburger::Effort::Full);
-    std::vector<Var> dimensions = made.analysis.counters(header);
+    std::vector<Var> dimensions = analysis.counters(header);
     dimensions.back() = count;
     result.loops.push_back(
-        {header, orAbandon(PiecewiseAffine::ofGraph(output.writer.write(graph, dimensions), types)),
-         made.analysis.domain(header).approximation <= program.position(header)});
+        {header, orAbandon(PiecewiseAffine::ofGraph(kept.output().writer.write(graph, dimensions), types)),
+         analysis.domain(header).approximation <= space.program.position(header)});
   }
   return result;
 }
 
 } // namespace
 
+Result<PiecewiseAffine> ValueGraph::function() const {
+  return withinBudget(graph.context(), [&] {
+    return orAbandon(PiecewiseAffine::ofGraph(graph, domains::typeRanges(parameters, graph.context())));
+  });
+}
+
+Result<ValueGraph> RegionAnalysis::valueAt(BlockId block, ValueId value) {
+  return analyses->ask([&](KeptAnalysis &kept) { return describeValue(kept, block, value); });
+}
+
+Result<TripCounts> RegionAnalysis::tripCounts() { return analyses->ask(countTrips); }
+
 Result<ValueFunction> valueAt(const Program &program, BlockId block, ValueId value,
                               const DomainOptions &options) {
-  return orError([&] { return describeValue(program, block, value, options); });
+  return withinBudget(options.context, [&] {
+    const ValueGraph found = orAbandon(RegionAnalysis(program, options).valueAt(block, value));
+    return ValueFunction{found.parameters, orAbandon(found.function()), found.poison, found.excluded};
+  });
 }
 
 Result<TripCounts> tripCounts(const Program &program, const DomainOptions &options) {
-  return orError([&] { return countTrips(program, options); });
+  return withinBudget(options.context,
+                      [&] { return orAbandon(RegionAnalysis(program, options).tripCounts()); });
 }
 
 } // namespace polydom

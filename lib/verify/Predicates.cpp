@@ -1,8 +1,8 @@
 #include "polydom/verify/Predicates.h"
 
-#include "domains/Parameters.h"
 #include "presburger/Algebra.h"
 #include "presburger/solve/Decide.h"
+#include "queries/KeptAnalysis.h"
 #include "verify/witness/WitnessSearch.h"
 
 namespace polydom {
@@ -19,12 +19,12 @@ struct Comparison {
 };
 
 /// The instances in which the predicate may be false, and that no undefined behaviour excuses.
-struct Doubtful {
+struct Failures {
   Union instances;
   bool exact = true;
 };
 
-Doubtful findDoubtful(Analysis &analysis, const Comparison &question) {
+Failures findFailures(Analysis &analysis, const Comparison &question) {
   domains::Workspace &space = analysis.workspace();
   domains::Evaluator &values = analysis.evaluator();
   const domains::Symbolic &a = values.value(question.a), &b = values.value(question.b);
@@ -34,7 +34,7 @@ Doubtful findDoubtful(Analysis &analysis, const Comparison &question) {
   const LoopId level = analysis.scope().loopOf(question.block);
   const domains::Cutter::Cut cut = analysis.cut(
       domain.disjuncts, !space.logic.either(holds, space.logic.either(a.poison, b.poison)), level);
-  Doubtful found{toUnion(cut.disjuncts), cut.exact && domain.exact()};
+  Failures found{toUnion(cut.disjuncts), cut.exact && domain.exact()};
 
   // An endless execution is not excused by what seems to follow its loop, but that does not run either.
   Union endless;
@@ -88,51 +88,58 @@ private:
   bool onlyAtPoint;
 };
 
-PredicateAnswer answer(const Program &program, const DomainOptions &options, const Comparison &question) {
-  domains::Workspace space(program, options.context);
-  Analysis analysis(space, {.region = options.region, .exact = true, .asked = {question.a, question.b}});
-  analysis.scope().requireAvailable(question.a, question.block);
-  analysis.scope().requireAvailable(question.b, question.block);
-  const unsigned bits = program.value(question.a).bits;
-  if (bits != program.value(question.b).bits || (bits == unbounded && question.predicate >= Predicate::Ult))
-    throw Abandoned{{"the operands of a comparison need one width, and a bounded one if it is unsigned"}};
-  analysis.run(readKnown(analysis, options.known));
-  const Doubtful doubtful = findDoubtful(analysis, question);
-  if (isEmpty(space.table, doubtful.instances))
-    return {Verdict::Proved};
+Result<PredicateAnswer> answer(queries::KeptAnalysis &kept, const Comparison &question, bool hasKnown) {
+  Analysis &analysis = kept.analysis();
+  domains::Workspace &space = analysis.workspace();
+  for (const ValueId operand : {question.a, question.b})
+    if (const std::optional<Error> error = kept.whyUnavailable(operand, question.block))
+      return *error;
+  const unsigned bits = space.program.value(question.a).bits;
+  if (bits != space.program.value(question.b).bits ||
+      (bits == unbounded && question.predicate >= Predicate::Ult))
+    return Error{"the operands of a comparison need one width, and a bounded one if it is unsigned"};
+  const Failures failures = findFailures(analysis, question);
+  if (isEmpty(space.table, failures.instances))
+    return PredicateAnswer{Verdict::Proved};
 
-  const std::array sets{&doubtful.instances};
-  const domains::ParameterList list = listParameters(analysis, sets);
+  const domains::ParameterList list = kept.parametersFor({&failures.instances});
   const verification::Obligation obligation{
       Witness::Kind::Missing,
       question.block,
-      doubtful.instances,
+      failures.instances,
       analysis.counters(question.block),
       {Why::NotAffine,
-       doubtful.exact
+       failures.exact
            ? ""
            : "it depends on values that are not affine, and no execution was found in which it fails"}};
   const verification::Question executions{
       analysis.scope(), space.budget.context(), {}, {question.a, question.b}};
   verification::Guide nothing;
   verification::PointSearch points(space, analysis.scope(), list.parameters, {&obligation, 1}, nothing);
-  PredicateMonitor monitor(question, obligation.iteration.size(), options.known.has_value());
+  PredicateMonitor monitor(question, obligation.iteration.size(), hasKnown);
   verification::Finding finding = verification::WitnessSearch(executions).find(points, monitor);
   if (finding.witness)
-    return {.verdict = Verdict::Refuted, .witness = std::move(finding.witness)};
-  return {.reason = finding.objection.reason, .why = finding.objection.why};
+    return PredicateAnswer{.verdict = Verdict::Refuted, .witness = std::move(finding.witness)};
+  return PredicateAnswer{.reason = finding.objection.reason, .why = finding.objection.why};
 }
 
 } // namespace
+
+Result<PredicateAnswer> checkPredicate(RegionAnalysis &region, BlockId block, Predicate predicate, ValueId a,
+                                       ValueId b) {
+  Result<PredicateAnswer> made = queries::Analyses::of(region).askOnMachine([&](queries::KeptAnalysis &kept) {
+    return answer(kept, {block, predicate, a, b}, region.options().known.has_value());
+  });
+  if (!made && made.error().kind == Error::Kind::Limit)
+    return PredicateAnswer{.reason = made.error().message, .why = Why::Limit};
+  return made;
+}
 
 Result<PredicateAnswer> KnownPredicates::holds(BlockId block, Predicate predicate, ValueId a, ValueId b) {
   const std::tuple key{block, predicate, a, b};
   if (const auto known = answers.find(key); known != answers.end())
     return known->second;
-  Result<PredicateAnswer> made = orError([&] { return answer(program, options, {block, predicate, a, b}); });
-  if (!made && made.error().kind == Error::Kind::Limit)
-    made = PredicateAnswer{.reason = made.error().message, .why = Why::Limit};
-  return answers.emplace(key, std::move(made)).first->second;
+  return answers.emplace(key, checkPredicate(region, block, predicate, a, b)).first->second;
 }
 
 } // namespace polydom

@@ -4,7 +4,8 @@
 ///   std::cout << valueAt(program, body, i)->function;       // [n] -> { [i0] -> [(5 + 3i0)] : ... }
 ///   std::cout << tripCounts(program)->loops.front().count;  // [n] -> { [] -> [(floor(n/3))] : n >= 5; ... }
 ///
-/// Like domains, these functions mean nothing for the parameter values in `excluded`.
+/// Like domains, these functions mean nothing for the parameter values in `excluded`. Each call
+/// analyses the region. For many questions about one region, keep a RegionAnalysis.
 #pragma once
 
 #include "polydom/domains/Domains.h"
