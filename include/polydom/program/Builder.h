@@ -4,6 +4,9 @@
 ///   const Expr n = b.parameter("n");
 ///   const CountedLoop i = b.countedLoop(b.block("entry"), "i", {.bound = n});
 ///   const CountedLoop j = b.countedLoop(i.body, "j", {.start = i.index + 1, .bound = n});
+///   const Array a = b.array("a");
+///   b.store(j.body, a, j.index, b.load(j.body, a, i.index) + 1); // a[j] = a[i] + 1;
+///   b.call(j.body, "S", {i.index, j.index});                     // S(i, j);
 ///   const Program triangle = b.finish();
 ///
 /// An expression belongs to no block until finish() computes it in the last block that dominates all its
@@ -103,6 +106,33 @@ struct Conditional {
   Block then, otherwise, after;
 };
 
+struct ArraySpec {
+  /// The width of an element, which must be bounded. By default it is the builder's.
+  std::optional<unsigned> bits{};
+  /// It overlaps no other array, and no call writes it: `restrict` in C. Otherwise both may happen.
+  bool apart = false;
+};
+
+/// A pointer argument of the program, to integers of one width.
+class Array {
+public:
+  /// The index of the pointer in the finished program.
+  ValueId id() const { return base.id(); }
+
+private:
+  friend class ProgramBuilder;
+  Array(Expr base, unsigned bits) : base(std::move(base)), bits(bits) {}
+  Expr base;
+  unsigned bits;
+};
+
+/// What a function without a body may do.
+struct CallSpec {
+  unsigned resultBits = 0;   ///< Zero if it returns nothing.
+  bool writes = true;        ///< It may write every array that is not apart.
+  bool mayNotReturn = false; ///< It may end the program, or run forever.
+};
+
 class ProgramBuilder {
 public:
   /// `bits` is the width of values that state none. It may be `unbounded`.
@@ -113,6 +143,8 @@ public:
   // Values. A width that is left out is the builder's.
   using Width = std::optional<unsigned>;
   Expr parameter(std::string name, Width bits = {}, std::optional<Range> range = {});
+  /// It takes its place among the program's arguments, like a parameter.
+  Array array(std::string name, const ArraySpec &spec = {});
   Expr constant(const Integer &number, Width bits = {});
   Expr undef(Width bits = {});
   /// Any operation whose result has the width of its operands, from Op::Add to Op::Freeze, casts aside.
@@ -122,6 +154,13 @@ public:
   Expr mul(const Expr &a, const Expr &b, Wrap wrap);
   Expr min(const Expr &a, const Expr &b) { return apply(Op::SMin, {a, b}); }
   Expr max(const Expr &a, const Expr &b) { return apply(Op::SMax, {a, b}); }
+  /// a / b rounded down, as `floord` in generated code: floorDiv(-7, 2) is -4. These three never overflow on
+  /// the way, and are undefined just where a / b is.
+  Expr floorDiv(const Expr &a, const Expr &b) { return divide(Division::Floor, a, b); }
+  /// a / b rounded up, as `ceild`: ceilDiv(-7, 2) is -3.
+  Expr ceilDiv(const Expr &a, const Expr &b) { return divide(Division::Ceiling, a, b); }
+  /// a - b * floorDiv(a, b), which has the sign of b: floorMod(-7, 2) is 1.
+  Expr floorMod(const Expr &a, const Expr &b) { return divide(Division::Remainder, a, b); }
   Expr compare(Predicate predicate, const Expr &a, const Expr &b, Flags flags = {});
   Expr select(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse);
   Expr trunc(const Expr &a, unsigned bits, Flags flags = {});
@@ -132,8 +171,16 @@ public:
 
   // Instructions of a block, which run in the order of these calls.
   Expr place(Block block, const Expr &value);
-  /// A value that polydom cannot see into, such as loaded data. It is chosen anew each time `block` runs.
+  /// A value that polydom cannot see into, such as a random number. It is chosen anew each time `block` runs.
   Expr opaque(Block block, std::string name, Width bits = {}, std::optional<Range> range = {});
+  /// array[index], with a signed index of any width. If the index is fixed in a region, and nothing there may
+  /// write the array before the load, the result is a parameter of the region's domains, called `name`.
+  Expr load(Block block, const Array &array, const Expr &index, std::string name = "");
+  /// array[index] = value, which has the width of an element.
+  void store(Block block, const Array &array, const Expr &index, const Expr &value);
+  /// callee(arguments...), an Op::Call with just these operands. As in C, it is undefined to pass poison, and
+  /// the call counts as progress.
+  Expr call(Block block, std::string callee, const std::vector<Expr> &arguments, const CallSpec &spec = {});
   void assume(Block block, const Expr &condition);
   Expr phi(Block block, std::string name, const std::vector<std::pair<Block, Expr>> &incoming = {},
            Width bits = {});
@@ -171,6 +218,9 @@ private:
   struct Recurrence {
     ValueId phi, start, next;
   };
+  enum class Division : std::uint8_t { Floor, Ceiling, Remainder };
+  Expr divide(Division kind, const Expr &a, const Expr &b);
+  Value access(Op op, const Array &array, const Expr &index);
   Expr operation(Op op, const std::vector<Expr> &operands, Flags flags, Predicate predicate);
   Expr append(Value value);
   Expr appendTo(Block block, Value value);

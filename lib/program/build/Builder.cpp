@@ -1,5 +1,6 @@
 #include "polydom/program/Builder.h"
 
+#include "program/build/LastWrites.h"
 #include "program/build/Schedule.h"
 #include "program/interpret/Arithmetic.h"
 
@@ -271,6 +272,7 @@ Result<Program> ProgramBuilder::tryFinish() const {
                    "', but is no loop header"};
   }
   schedule(result, *flow);
+  findLastWrites(result, *flow);
   return Program::create(std::move(result));
 }
 

@@ -69,7 +69,8 @@ Result<Set> generatorSet(const std::vector<std::string> &parameters,
     if (width < step)
       conditions += " and (" + index + " - (" + lower + ")) mod " + step.get_str() + " < " + width.get_str();
   }
-  return Set::parse(prefix + "[" + tuple + "] : " + conditions + " }", context);
+  const Result<Set> indices = Set::parse(prefix + "[" + tuple + "] : " + conditions + " }", context);
+  return indices ? indices->withoutNames() : indices;
 }
 
 } // namespace polydom
