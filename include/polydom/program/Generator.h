@@ -20,6 +20,9 @@ struct GeneratorOptions {
   bool plain = false;
   /// Also what no domain can follow: opaque values, undef, choices and products of variables.
   bool opaque = false;
+  /// Also loads, stores and calls. After the parameters come the arrays a and b, which may overlap, and c,
+  /// which is apart.
+  bool memory = false;
 };
 
 /// A program that depends on nothing but the seed and the options. It has loops with several exits, latches
@@ -27,8 +30,9 @@ struct GeneratorOptions {
 /// operation that domains support exactly, with and without flags. Some of its runs are undefined or endless.
 Program generateProgram(std::uint64_t seed, const GeneratorOptions &options = {});
 
-/// A smaller program for which `fails` still holds, and from which no single edge, instruction or flag can
-/// go. Arguments stay, and blocks keep their names but not their indices.
+/// A smaller program for which `fails` still holds, and from which no single edge, instruction, flag or
+/// argument of a call can go. The program's arguments stay, and blocks keep their names but not their
+/// indices.
 Program shrinkProgram(const Program &program, const std::function<bool(const Program &)> &fails);
 
 } // namespace polydom

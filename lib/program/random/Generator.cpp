@@ -20,6 +20,9 @@ public:
     Scope scope;
     for (unsigned i = 0; i < std::max(options.parameters, 1U); ++i)
       scope.push_back(b.parameter(i == 0 ? "n" : i == 1 ? "m" : "p" + std::to_string(i)));
+    if (options.memory)
+      for (const char *name : {"a", "b", "c"})
+        arrays.push_back(b.array(name, {.bits = storedBits(), .apart = arrays.size() == 2}));
     here = b.block("entry");
     const unsigned loops = loopsLeft = 1 + below(std::max(options.maxLoops, 1U));
     while (loopsLeft == loops)
@@ -53,10 +56,45 @@ private:
   }
 
   Expr expression(const Scope &scope, unsigned depth = 1) {
+    if (options.memory && depth > 0 && chance(25))
+      return fetched(scope);
     if (depth == 0 || chance(50))
       return pick(scope);
     const Expr x = expression(scope, chance(25) ? depth : depth - 1), y = pick(scope);
     return b.place(here, options.opaque && chance(20) ? unsupported(x, y) : supported(scope, x, y));
+  }
+
+  /// Memory and results of calls have a width, even where the program's integers have none.
+  unsigned storedBits() const { return options.bits != unbounded ? options.bits : 16; }
+
+  /// Mostly one of few cells, so that loads meet stores.
+  Expr index(const Scope &scope) { return chance(65) ? b.constant(below(2)) : expression(scope, below(2)); }
+
+  Expr call(const Scope &scope, unsigned resultBits) {
+    std::vector<Expr> arguments;
+    for (unsigned count = below(3); count > 0; --count)
+      arguments.push_back(operand(scope));
+    const bool writes = chance(50), mayNotReturn = !options.plain && chance(15);
+    return b.call(here, fresh("S"), arguments, {resultBits, writes, mayNotReturn});
+  }
+
+  /// A load, or the result of a call.
+  Expr fetched(const Scope &scope) {
+    const Array array = pick(arrays);
+    const Expr at = index(scope);
+    const Expr value = chance(10) ? call(scope, storedBits()) : b.load(here, array, at, fresh("x"));
+    return options.bits != unbounded ? value : b.sext(value, unbounded);
+  }
+
+  /// A store, or a call without a result.
+  void effect(const Scope &scope) {
+    if (chance(30)) {
+      call(scope, 0);
+      return;
+    }
+    const Array array = pick(arrays);
+    const Expr at = index(scope), value = operand(scope);
+    b.store(here, array, at, options.bits != unbounded ? value : b.trunc(value, storedBits()));
   }
 
   Expr unsupported(const Expr &x, const Expr &y) {
@@ -143,6 +181,8 @@ private:
   /// `jumps` are the targets of break and continue.
   void statements(Scope scope, const std::vector<Block> &jumps, unsigned budget) {
     for (unsigned count = budget == 0 ? 0 : 1 + below(budget); count > 0; --count) {
+      if (options.memory && chance(40))
+        effect(scope);
       const unsigned kind = below(24);
       if (kind < 10 && loopsLeft > 0) {
         loop(scope, jumps, std::max(budget - 1, 1U));
@@ -250,6 +290,7 @@ private:
   const bool machine; ///< Unsigned operations, casts and wrapping are on.
   std::mt19937_64 random;
   ProgramBuilder b;
+  std::vector<Array> arrays;
   Block here;
   unsigned names = 0, loopsLeft = 0;
 };

@@ -88,6 +88,7 @@ void dropUnusedValues(Graph &graph) {
     std::erase(block.instructions, none);
   }
   graph.aliases.clear();
+  graph.splitPointers.clear();
 }
 
 /// Appends a block to its only predecessor, which jumps to it.
@@ -148,7 +149,8 @@ void addValueEdits(const Program &program, ValueId id, std::vector<Edit> &edits)
   becomes(0);
   becomes(value.bits == 1 ? -1 : 1);
   for (const ValueId operand : value.operands)
-    if (operand != id && program.value(operand).bits == value.bits)
+    if (operand != id && program.value(operand).bits == value.bits &&
+        program.value(operand).flags.pointer == value.flags.pointer)
       edits.emplace_back([=](Graph &graph) { replace(graph, id, operand); });
   if (const Flags flags = value.flags;
       flags.nsw || flags.nuw || flags.exact || flags.disjoint || flags.nneg || flags.sameSign)
@@ -157,13 +159,30 @@ void addValueEdits(const Program &program, ValueId id, std::vector<Edit> &edits)
     edits.emplace_back([=](Graph &graph) { graph.values[id].flags.nuw = false; });
 }
 
-/// Each makes the program smaller, so shrinking ends. Some make it malformed.
+/// Drops one operand of a Use, or of a call whose site gives its operands no meaning.
+void addOperandEdits(const Program &program, ValueId id, std::vector<Edit> &edits) {
+  const Value &value = program.value(id);
+  const auto isFree = [](const CallSite &site) {
+    return site.kind == CallSite::Kind::External && !site.indirect && site.written == 0 && site.captured == 0;
+  };
+  if (value.op == Op::Use || (value.site != none && isFree(program.graph().callSites[value.site])))
+    for (std::ptrdiff_t i = 0; i < std::ssize(value.operands); ++i)
+      edits.emplace_back(
+          [=](Graph &graph) { graph.values[id].operands.erase(graph.values[id].operands.begin() + i); });
+  if (value.flags.mayNotReturn)
+    edits.emplace_back([=](Graph &graph) { graph.values[id].flags.mayNotReturn = false; });
+}
+
+/// Each makes the program smaller, so shrinking ends. Some make it malformed. None adds a write or a path,
+/// so the `lastWrite` of each load stays on the safe side.
 std::vector<Edit> editsOf(const Program &program) {
   std::vector<Edit> edits;
   for (const BlockId block : program.order())
     addBlockEdits(program, block, edits);
-  for (ValueId id = 0; id < program.graph().values.size(); ++id)
+  for (ValueId id = 0; id < program.graph().values.size(); ++id) {
     addValueEdits(program, id, edits);
+    addOperandEdits(program, id, edits);
+  }
   return edits;
 }
 
