@@ -2,7 +2,7 @@
 
 #include "domains/Parameters.h"
 #include "polydom/simplify/Simplify.h"
-#include "support/Budget.h"
+#include "queries/WithinBudget.h"
 
 #include <algorithm>
 #include <array>
@@ -30,20 +30,13 @@ bool agreeOnNames(const Domains &a, const Domains &b) {
   });
 }
 
-template <class Body> auto attempt(const Context &context, const Body &body) -> Result<decltype(body())> {
-  return orError([&] {
-    const Budget budget(context);
-    return body();
-  });
-}
-
 } // namespace
 
 /// An exclusion proves undefined behaviour only where it is the only reason. Where reasons overlap, as in a
 /// loop that is endless over the integers and overflows on the machine, exact arithmetic tells which is real.
 Result<Assuming> Assuming::of(const Program &program, const Domains &domains, const DomainOptions &options) {
   const Context &context = options.context;
-  return attempt(context, [&] {
+  return withinBudget(context, [&] {
     const auto upper = [&](const Domains &from, Reason reason) {
       return valuesFor(from, reason, Taken::UpperBoundsToo, context);
     };
@@ -84,11 +77,11 @@ Set Assuming::excusedBy(const Assumptions &assumptions) const {
 }
 
 Result<Set> Assuming::excused(const Assumptions &assumptions) const {
-  return attempt(types.context(), [&] { return excusedBy(assumptions); });
+  return withinBudget(types.context(), [&] { return excusedBy(assumptions); });
 }
 
 Result<Simplified> Assuming::simplify(const Set &set, const Assumptions &allowed) const {
-  return attempt(types.context(), [&] {
+  return withinBudget(types.context(), [&] {
     const auto size = [](const Set &of) { return std::pair(of.constraints(), of.disjuncts()); };
     constexpr std::array<Assumptions, 7> choices{{{true, false, false},
                                                   {false, true, false},

@@ -2,7 +2,7 @@
 
 #include "domains/Scope.h"
 #include "queries/Obstacles.h"
-#include "support/Budget.h"
+#include "queries/WithinBudget.h"
 
 #include <algorithm>
 
@@ -147,10 +147,7 @@ std::string_view nameOf(Obstacle::Kind kind) {
 }
 
 Result<ExactRegions> findExactRegions(const Program &program, const DomainOptions &options) {
-  return orError([&] {
-    const Budget budget(options.context);
-    return RegionGrower(program, options).run();
-  });
+  return withinBudget(options.context, [&] { return RegionGrower(program, options).run(); });
 }
 
 } // namespace polydom

@@ -1,6 +1,7 @@
-/// From exclusions to the set that a run-time check rejects, and from its rows to arithmetic.
+/// From exclusions to the set that a run-time check rejects, and from its constraints to arithmetic.
 #include "polydom/domains/RuntimeCheck.h"
 
+#include "domains/symbolic/Symbols.h"
 #include "presburger/Algebra.h"
 #include "presburger/Convert.h"
 #include "presburger/coalesce/Reduce.h"
@@ -214,7 +215,7 @@ public:
           parameter.bits != unbounded ? parameter.bits : options.unboundedBits;
       if (bits == unbounded)
         throw Abandoned{{"the parameter '" + parameter.name + "' needs a width to be checked at run time"}};
-      vars.push_back(table.addVariable({-Int::powerOfTwo(bits - 1), Int::powerOfTwo(bits - 1) - 1}));
+      vars.push_back(table.addVariable(polydom::domains::typeRange(bits)));
       names.push_back(parameter.name);
       widest = std::max(widest, bits);
     }

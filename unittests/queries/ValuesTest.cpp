@@ -36,9 +36,10 @@ TEST(TripCounts, CountTheRunsOfEachHeader) {
     const Result<TripCounts> counts = tripCounts(program, {.exact = true});
     if (!counts)
       return counts.error().message;
-    for (Observed &seen : observeAll(program, counts->parameters))
-      for (const TripCount &loop :
-           seen.execution.outcome == Outcome::Returns ? counts->loops : std::vector<TripCount>()) {
+    for (Observed &seen : observeAll(program, counts->parameters)) {
+      if (seen.execution.outcome != Outcome::Returns)
+        continue;
+      for (const TripCount &loop : counts->loops) {
         const std::set<Point> &ran = seen.instances[loop.header];
         if (ran.empty() || !loop.exact || ++compared % 3 != 0)
           continue;
@@ -46,6 +47,7 @@ TEST(TripCounts, CountTheRunsOfEachHeader) {
         if (*loop.count.at(seen.values, {last.begin(), last.end() - 1}) != Integer(last.back() + 1))
           return describe(seen.values) + "differs from " + loop.count.str();
       }
+    }
     return "";
   });
   EXPECT_GT(compared, 100U);

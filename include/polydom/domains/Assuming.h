@@ -14,6 +14,7 @@ struct Simplified {
   Assumptions needs; ///< The fewest that give a set this small: `nsw` before `finite` before `nowrap`.
 };
 
+/// Running out of budget is a Limit error.
 class Assuming {
 public:
   /// `domains` was built from this program with these options.

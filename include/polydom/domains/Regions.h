@@ -1,8 +1,9 @@
 /// The largest regions that a loop optimizer can take: every domain is exact, and every base pointer is
 /// available throughout, because it is defined before the region or is a load that can be hoisted.
 ///
-///   for (const ExactRegion &found : findExactRegions(program)->exact)
-///     optimize(*buildDomains(program, {.region = found.region}));
+///   const Result<ExactRegions> regions = findExactRegions(program);
+///   for (const ExactRegion &found : regions->exact)
+///     std::cout << buildDomains(program, {.region = found.region})->blocks.front().domain;
 #pragma once
 
 #include "polydom/domains/Domains.h"

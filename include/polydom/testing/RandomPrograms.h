@@ -3,8 +3,9 @@
 ///   TEST(MyBuilder, IsRight) {
 ///     EXPECT_TRUE(polydom::testing::holdsForRandomPrograms([](const Program &program) {
 ///       Claim claim{.program = program};
-///       for (const BlockId block : program.order()) claim.blocks.push_back({block, myDomainOf(program,
-///       block)}); return claim;
+///       for (const BlockId block : program.order())
+///         claim.blocks.push_back({block, myDomainOf(program, block)});
+///       return claim;
 ///     }));
 ///   }
 #pragma once
