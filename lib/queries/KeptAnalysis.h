@@ -15,7 +15,9 @@ public:
   /// Gives the analysis a new budget, and ends that budget with the question.
   class Turn {
   public:
-    explicit Turn(KeptAnalysis &kept) : budget(std::construct_at(&kept.made.space.budget, kept.context)) {}
+    explicit Turn(KeptAnalysis &kept) : budget(std::construct_at(&kept.made.space.budget, kept.context)) {
+      ++kept.turns;
+    }
     Turn(const Turn &) = delete;
     Turn &operator=(const Turn &) = delete;
     ~Turn() { std::destroy_at(budget); }
@@ -32,6 +34,9 @@ public:
 
   /// Its large numbers are those of the thread that made it, so no other thread can ask it.
   bool isOfThisThread() const { return thread == std::this_thread::get_id(); }
+
+  /// No question came before the present one.
+  bool isNew() const { return turns == 1; }
 
   domains::Analysis &analysis() { return made.analysis; }
   /// An evaluator that models the value like one that decides control flow.
@@ -68,6 +73,7 @@ private:
   std::vector<Exclusion> excluded;
   domains::ParameterList list;
   Var result = none;
+  std::size_t turns = 0;
   std::optional<AllAsked> allAsked;
 };
 

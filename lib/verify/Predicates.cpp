@@ -88,7 +88,11 @@ private:
   bool onlyAtPoint;
 };
 
-Result<PredicateAnswer> answer(queries::KeptAnalysis &kept, const Comparison &question, bool hasKnown) {
+/// The predicate is proved if no instance may fail it. That depends only on the points of the sets. The
+/// search for a witness also depends on how they are written, and on which symbols exist, and earlier
+/// questions change both. So it runs only in an analysis that has answered nothing yet.
+Result<PredicateAnswer> answer(const RegionAnalysis &region, queries::KeptAnalysis &kept,
+                               const Comparison &question) {
   Analysis &analysis = kept.analysis();
   domains::Workspace &space = analysis.workspace();
   for (const ValueId operand : {question.a, question.b})
@@ -101,6 +105,10 @@ Result<PredicateAnswer> answer(queries::KeptAnalysis &kept, const Comparison &qu
   const Failures failures = findFailures(analysis, question);
   if (isEmpty(space.table, failures.instances))
     return PredicateAnswer{Verdict::Proved};
+  if (!kept.isNew()) {
+    RegionAnalysis unused = region;
+    return checkPredicate(unused, question.block, question.predicate, question.a, question.b);
+  }
 
   const domains::ParameterList list = kept.parametersFor({&failures.instances});
   const verification::Obligation obligation{
@@ -116,7 +124,7 @@ Result<PredicateAnswer> answer(queries::KeptAnalysis &kept, const Comparison &qu
       analysis.scope(), space.budget.context(), {}, {question.a, question.b}};
   verification::Guide nothing;
   verification::PointSearch points(space, analysis.scope(), list.parameters, {&obligation, 1}, nothing);
-  PredicateMonitor monitor(question, obligation.iteration.size(), hasKnown);
+  PredicateMonitor monitor(question, obligation.iteration.size(), region.options().known.has_value());
   verification::Finding finding = verification::WitnessSearch(executions).find(points, monitor);
   if (finding.witness)
     return PredicateAnswer{.verdict = Verdict::Refuted, .witness = std::move(finding.witness)};
@@ -127,9 +135,8 @@ Result<PredicateAnswer> answer(queries::KeptAnalysis &kept, const Comparison &qu
 
 Result<PredicateAnswer> checkPredicate(RegionAnalysis &region, BlockId block, Predicate predicate, ValueId a,
                                        ValueId b) {
-  Result<PredicateAnswer> made = queries::Analyses::of(region).askOnMachine([&](queries::KeptAnalysis &kept) {
-    return answer(kept, {block, predicate, a, b}, region.options().known.has_value());
-  });
+  Result<PredicateAnswer> made = queries::Analyses::of(region).askOnMachine(
+      [&](queries::KeptAnalysis &kept) { return answer(region, kept, {block, predicate, a, b}); });
   if (!made && made.error().kind == Error::Kind::Limit)
     return PredicateAnswer{.reason = made.error().message, .why = Why::Limit};
   return made;

@@ -238,6 +238,24 @@ TEST(RegionAnalysis, GivesEachQuestionItsOwnBudget) {
   EXPECT_EQ(below().verdict, Verdict::Proved);
 }
 
+TEST(RegionAnalysis, SearchesForAWitnessAsIfNothingHadBeenAsked) {
+  ProgramBuilder b("loads", 4);
+  const Expr m = b.parameter("m");
+  const Array a = b.array("a");
+  const Block entry = b.block("entry");
+  const Expr first = b.load(entry, a, 0, "first");
+  b.assume(entry, (m ^ -1) == b.load(entry, a, 0, "second"));
+  const Expr result = b.call(entry, "f", {}, {.resultBits = 4});
+  const Program program = b.finish();
+  for (const Predicate predicate :
+       {Predicate::Eq, Predicate::Ne, Predicate::Slt, Predicate::Sge, Predicate::Ugt}) {
+    RegionAnalysis fresh(program), used(program);
+    ASSERT_TRUE(checkPredicate(used, entry, Predicate::Eq, first.id(), m.id()));
+    EXPECT_EQ(meaningOf(checkPredicate(used, entry, predicate, result.id(), m.id())).text,
+              meaningOf(checkPredicate(fresh, entry, predicate, result.id(), m.id())).text);
+  }
+}
+
 TEST(RegionAnalysis, LivesBesideOthersAndIsCopied) {
   const Sample loop = sample();
   auto first = std::make_unique<RegionAnalysis>(loop.program);

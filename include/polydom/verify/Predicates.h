@@ -23,6 +23,8 @@ struct PredicateAnswer {
 
 /// The values must have one width, and be available at the end of the block. Whether the region's options ask
 /// for exact arithmetic makes no difference. Running out of budget is an unknown verdict, with Why::Limit.
+/// A proof uses the kept analysis. The search for a witness analyses the region again, so that the witness
+/// does not depend on earlier questions.
 Result<PredicateAnswer> checkPredicate(RegionAnalysis &region, BlockId block, Predicate predicate, ValueId a,
                                        ValueId b);
 
