@@ -78,19 +78,12 @@ ParameterList KeptAnalysis::parametersFor(std::initializer_list<const Union *> s
   return all;
 }
 
-Result<std::unique_ptr<KeptAnalysis>> Analyses::takeFrom(Slot &slot) {
-  if (std::unique_ptr<KeptAnalysis> kept = std::move(slot.kept); kept != nullptr && kept->isOfThisThread())
+Result<Analyses::Slot> Analyses::takeFrom(Slot &slot) {
+  if (Slot kept = std::move(slot); kept != nullptr && kept->isOfThisThread())
     return kept;
-  const Limits limits = options.context.limits();
-  if (slot.failure && slot.limits.work == limits.work && slot.limits.timeout == limits.timeout)
-    return *slot.failure;
   DomainOptions chosen = options;
   chosen.exact = options.exact || &slot == &machine;
-  Result<std::unique_ptr<KeptAnalysis>> made =
-      orError([&] { return std::make_unique<KeptAnalysis>(program, chosen, &slot == &usual); });
-  slot.failure = made ? std::nullopt : std::optional(made.error());
-  slot.limits = limits;
-  return made;
+  return orError([&] { return std::make_unique<KeptAnalysis>(program, chosen, &slot == &usual); });
 }
 
 } // namespace polydom::queries

@@ -95,20 +95,15 @@ public:
   const DomainOptions options;
 
 private:
-  struct Slot {
-    std::unique_ptr<KeptAnalysis> kept;
-    /// Why there is none, and under which limits. It is tried again when they change.
-    std::optional<Error> failure;
-    Limits limits;
-  };
+  using Slot = std::unique_ptr<KeptAnalysis>;
 
   /// The slot's analysis, which is made if need be.
-  Result<std::unique_ptr<KeptAnalysis>> takeFrom(Slot &slot);
+  Result<Slot> takeFrom(Slot &slot);
 
   /// A question that is abandoned may leave the analysis half changed, so that one is not put back.
   template <class Question>
   auto askIn(Slot &slot, const Question &question) -> std::invoke_result_t<const Question &, KeptAnalysis &> {
-    Result<std::unique_ptr<KeptAnalysis>> kept = takeFrom(slot);
+    Result<Slot> kept = takeFrom(slot);
     if (!kept)
       return kept.error();
     auto answer = orError([&] {
@@ -117,7 +112,7 @@ private:
     });
     if (!answer)
       return answer.error();
-    slot.kept = std::move(*kept);
+    slot = std::move(*kept);
     return *std::move(answer);
   }
 
