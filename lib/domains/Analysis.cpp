@@ -3,6 +3,7 @@
 #include "domains/Events.h"
 #include "domains/Iterations.h"
 #include "presburger/Algebra.h"
+#include "presburger/Structure.h"
 #include "presburger/project/Eliminate.h"
 
 namespace polydom::domains {
@@ -15,20 +16,6 @@ namespace {
 constexpr std::size_t mostLooseDisjuncts = 24;
 /// How many loops may wait for one another's last iterations.
 constexpr unsigned mostNesting = 64;
-
-/// One disjunct around all the disjuncts, from the forms that each of them bounds.
-Disjunct plainHull(Table &table, const SharedUnion &disjuncts) {
-  Disjunct around;
-  for (const Bound &bound : disjuncts.front()->disjunct.bounds()) {
-    Interval interval = bound.interval;
-    for (const std::shared_ptr<SharedDisjunct> &part : disjuncts) {
-      const Bound *parallel = part->disjunct.find(bound.form);
-      interval = hull(interval, parallel != nullptr ? parallel->interval : Interval());
-    }
-    static_cast<void>(around.add(table.bound({bound.form}, interval)));
-  }
-  return around;
-}
 
 /// Nothing if that is all of them.
 std::optional<SharedUnion> withoutEndless(const SharedUnion &disjuncts) {
@@ -53,8 +40,7 @@ Union Domain::instances() const {
 
 Analysis::Analysis(Workspace &space, const Settings &settings)
     : space(space), exact(settings.exact), complete(settings.complete), addresses(settings.addresses),
-      progress(settings.progress),
-      region(space.program, settings.region, settings.assumedFixed, settings.asked, &space.memory),
+      progress(settings.progress), region(space.program, settings.region, settings.asked, &space.memory),
       values(space, region, settings),
       cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }), domains(&space.memory),
       entries(&space.memory), loops(&space.memory), projections(&space.memory) {}
@@ -190,8 +176,12 @@ Analysis::Shared Analysis::arrivals(BlockId block) {
 void Analysis::tidy(Domain &domain, BlockId block, Effort effort) {
   if (!domain.exact() && domain.disjuncts.size() > mostLooseDisjuncts) {
     coalesce(space.table, domain.disjuncts, Effort::Plain);
-    if (domain.disjuncts.size() > mostLooseDisjuncts)
-      domain = {toShared({plainHull(space.table, domain.disjuncts)}), space.program.position(block) + 1};
+    if (domain.disjuncts.size() > mostLooseDisjuncts) {
+      Disjunct around = domain.disjuncts.front()->disjunct;
+      for (const std::shared_ptr<SharedDisjunct> &part : domain.disjuncts)
+        presburger::loosenAround(around, part->disjunct);
+      domain = {toShared({around}), space.program.position(block) + 1};
+    }
   }
   coalesce(space.table, domain.disjuncts, effort);
 }

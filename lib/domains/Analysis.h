@@ -1,4 +1,4 @@
-/// The domains of a region as rows, and the events that make an execution unfit for them.
+/// The domains of a region as unions of disjuncts, and the events that make an execution unfit for them.
 ///
 ///   Workspace space(program, context);
 ///   Analysis analysis(space, {.region = region, .exact = true});
@@ -40,7 +40,7 @@ struct Event {
   /// Instances of `block`; if that is a header and the event is that its loop never ends, entries into it.
   Union instances;
   Approximation approximation = 0;
-  /// It happens in each of these instances that runs; all doubt is in whether they run.
+  /// It happens in each of these instances that runs; only which of them run may be over-approximated.
   bool sure = true;
   /// A call that may not return can come first.
   bool afterCall = false;

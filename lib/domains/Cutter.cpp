@@ -8,15 +8,13 @@
 
 namespace polydom::domains {
 
-using SharedCell = std::shared_ptr<SharedDisjunct>;
-
 namespace {
-/// From `manyCells` on, a condition on symbols that would split most cells becomes one bound with quotients.
-/// Past `mostCells`, one that may split them counts as unknown.
-constexpr std::size_t manyCells = 32, mostCells = 4096;
+/// From `manyDisjuncts` on, a condition on symbols that would split most disjuncts becomes one bound with
+/// quotients. Past `mostDisjuncts`, one that may split them counts as unknown.
+constexpr std::size_t manyDisjuncts = 32, mostDisjuncts = 4096;
 } // namespace
 
-presburger::Solver &Cutter::solver(const SharedCell &member) {
+presburger::Solver &Cutter::solver(const std::shared_ptr<SharedDisjunct> &member) {
   constexpr std::size_t mostSolvers = 512;
   if (member->solver == nullptr) {
     member->solver = std::make_unique<presburger::Solver>(space.table, member->disjunct);
@@ -34,27 +32,27 @@ public:
   Cutting(Cutter &cutter, LoopId level, Unknowns unknowns)
       : cutter(cutter), space(cutter.space), logic(space.logic), level(level), unknowns(unknowns) {}
 
-  SharedUnion apply(const SharedUnion &cells, Formula formula) {
-    if (cells.empty() || formula.isFalse())
+  SharedUnion apply(const SharedUnion &set, Formula formula) {
+    if (set.empty() || formula.isFalse())
       return {};
     if (formula.isTrue())
-      return cells;
+      return set;
     if (formula.isUnknown())
-      return unknown(cells);
+      return unknown(set);
     if (logic.isConjunction(formula))
-      return all(cells, formula);
-    if ((cells.size() < manyCells && !compactAtOnce) || logic.asBound(formula).form != nullptr)
-      return split(cells, formula);
-    if (cells.size() > mostCells)
-      return unknown(cells);
-    SharedUnion disjuncts = split(cells, formula);
+      return all(set, formula);
+    if ((set.size() < manyDisjuncts && !compactAtOnce) || logic.asBound(formula).form != nullptr)
+      return split(set, formula);
+    if (set.size() > mostDisjuncts)
+      return unknown(set);
+    SharedUnion disjuncts = split(set, formula);
     const std::optional<Bound> single =
-        2 * disjuncts.size() > 3 * cells.size() ? asSingleBound(space, formula) : std::nullopt;
+        2 * disjuncts.size() > 3 * set.size() ? asSingleBound(space, formula) : std::nullopt;
     if (!single)
       return disjuncts;
     compacted = true;
     disjuncts.clear();
-    for (const SharedCell &member : cells)
+    for (const std::shared_ptr<SharedDisjunct> &member : set)
       if (Disjunct disjunct = member->disjunct; disjunct.add(*single))
         disjuncts.push_back(makeShared(std::move(disjunct), member->endless));
     return disjuncts;
@@ -63,28 +61,28 @@ public:
   bool exact = true, compacted = false, compactAtOnce = false;
 
 private:
-  SharedUnion split(const SharedUnion &cells, Formula formula) {
+  SharedUnion split(const SharedUnion &set, Formula formula) {
     const Logic::Node node = logic.node(formula);
     if (node.kind == Logic::Kind::Atom) {
       const std::vector<LoopId> finished = finishedLoops(node);
-      return finished.empty() ? atom(cells, formula) : afterLoops(cells, formula, finished);
+      return finished.empty() ? atom(set, formula) : afterLoops(set, formula, finished);
     }
     const std::vector<Formula> parts =
         node.kind == Logic::Kind::And ? ordered(!formula) : std::vector<Formula>();
     SharedUnion result;
-    for (const SharedCell &member : cells) {
+    for (const std::shared_ptr<SharedDisjunct> &member : set) {
       SharedUnion found =
           node.kind == Logic::Kind::And ? any({member}, parts) : choice({member}, node, formula.negated());
       append(result, std::move(found));
     }
-    if (result.size() > cells.size())
+    if (result.size() > set.size())
       coalesce(space.table, result, presburger::Effort::Plain);
     return result;
   }
 
-  SharedUnion unknown(const SharedUnion &cells) {
+  SharedUnion unknown(const SharedUnion &set) {
     exact = false;
-    return unknowns == Unknowns::Keep ? cells : SharedUnion();
+    return unknowns == Unknowns::Keep ? set : SharedUnion();
   }
 
   /// The conjuncts: first the bounds, which split nothing, and last what is unknown.
@@ -98,10 +96,10 @@ private:
     return parts;
   }
 
-  SharedUnion all(SharedUnion cells, Formula formula) {
+  SharedUnion all(SharedUnion set, Formula formula) {
     for (const Formula part : ordered(formula))
-      cells = apply(cells, part);
-    return cells;
+      set = apply(set, part);
+    return set;
   }
 
   SharedUnion any(const SharedUnion &member, const std::vector<Formula> &negatedParts) {
@@ -129,7 +127,7 @@ private:
     return result;
   }
 
-  void keep(const SharedCell &member, const Bound &bound, SharedUnion &result) {
+  void keep(const std::shared_ptr<SharedDisjunct> &member, const Bound &bound, SharedUnion &result) {
     space.budget.spend(1);
     if (bound.isFalse())
       return;
@@ -150,10 +148,10 @@ private:
       result.push_back(makeShared(std::move(disjunct), member->endless));
   }
 
-  SharedUnion atom(const SharedUnion &cells, Formula formula) {
+  SharedUnion atom(const SharedUnion &set, Formula formula) {
     const Bound bound = logic.asBound(formula), hole = logic.node(formula).atom;
     SharedUnion result;
-    for (const SharedCell &member : cells) {
+    for (const std::shared_ptr<SharedDisjunct> &member : set) {
       if (bound.form != nullptr) {
         keep(member, bound, result);
       } else if (!cutter.solver(member).admits(hole)) {
@@ -185,17 +183,17 @@ private:
 
   /// A loop has one last iteration, so "the atom holds there" is "there is a last iteration where it holds".
   /// Where the loop did not run there is none, but there the guards around the atom decide.
-  SharedUnion afterLoops(const SharedUnion &cells, Formula formula, const std::vector<LoopId> &loops) {
+  SharedUnion afterLoops(const SharedUnion &set, Formula formula, const std::vector<LoopId> &loops) {
     std::vector<const Union *> lasts;
     std::vector<Var> counters;
     for (const LoopId loop : loops) {
       lasts.push_back(cutter.last(loop));
       counters.push_back(space.symbols.counter(loop));
       if (lasts.back() == nullptr)
-        return unknown(cells);
+        return unknown(set);
     }
     SharedUnion result;
-    for (const SharedCell &member : cells) {
+    for (const std::shared_ptr<SharedDisjunct> &member : set) {
       Union joined{member->disjunct};
       for (const Union *last : lasts)
         joined = presburger::intersect(space.table, joined, *last);
@@ -220,13 +218,13 @@ private:
   Unknowns unknowns;
 };
 
-Cutter::Cut Cutter::cut(const SharedUnion &cells, Formula formula, LoopId level, Unknowns unknowns) {
+Cutter::Cut Cutter::cut(const SharedUnion &set, Formula formula, LoopId level, Unknowns unknowns) {
   Cutting cutting(*this, level, unknowns);
-  SharedUnion result = cutting.apply(cells, formula);
-  if (cutting.compacted && cells.size() < manyCells) {
-    // This formula alone made the cells many, so none of it should have been split.
+  SharedUnion result = cutting.apply(set, formula);
+  if (cutting.compacted && set.size() < manyDisjuncts) {
+    // This formula alone made the disjuncts many, so none of it should have been split.
     cutting.exact = cutting.compactAtOnce = true;
-    result = cutting.apply(cells, formula);
+    result = cutting.apply(set, formula);
   }
   return {std::move(result), cutting.exact};
 }

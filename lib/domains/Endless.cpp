@@ -34,7 +34,8 @@ Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event)
   const Program &program = space.program;
   const Loop &loop = program.loop(id);
   const LoopId inner = region.loopOf(event.block);
-  // Either all doubt is about entering the loop, or the block runs in every iteration that does not leave.
+  // Either only the entries into the loop are over-approximated, or the block runs in every iteration that
+  // does not leave.
   const bool certain = event.approximation <= loop.begin ||
                        (event.sure && inner == id && std::ranges::all_of(loop.latches, [&](BlockId latch) {
                           return program.dominates(event.block, latch);

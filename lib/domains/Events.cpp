@@ -1,6 +1,6 @@
 #include "domains/Events.h"
 
-#include "program/Slice.h"
+#include "program/Instructions.h"
 
 namespace polydom::domains {
 
@@ -50,51 +50,27 @@ void EventFinder::scan(BlockId id) {
 
 void EventFinder::instruction(ValueId id) {
   const Value &value = program.value(id);
-  MachineIntegers &machine = values.machine();
-  const auto equals = [&](std::size_t index, Int number) {
-    return machine.compare(Predicate::Eq, values.value(value.operands[index]), symbolicConstant(number),
-                           value.bits);
+  const auto [notPoison, notZero, quotientFits] = preconditionOf(value);
+  const auto equals = [&](ValueId operand, Int number) {
+    return values.machine().compare(Predicate::Eq, values.value(operand), symbolicConstant(number),
+                                    value.bits);
   };
-  switch (value.op) {
-  case Op::Load:
-  case Op::Store:
-    use(value.operands[0], id, false);
-    use(value.operands[1], id, false);
-    [[fallthrough]];
-  case Op::Promise:
-    if (addresses && !value.operands.empty())
-      address(id);
-    break;
-  case Op::Use:
-    for (const ValueId operand : value.operands)
-      use(operand, id, false);
-    break;
-  case Op::Assume:
-    use(value.operands[0], id, true);
-    check(!values.truth(value.operands[0]), Reason::Undefined, id);
-    break;
-  case Op::SDiv:
-  case Op::SRem:
-    if (const Formula negates = value.bits == unbounded ? Formula() : equals(1, -1); !negates.isFalse()) {
-      check(logic.both(negates, values.value(value.operands[0]).wraps), Reason::Wraps, id);
-      // A dividend that is poison has no value, so it may be the least one or not.
-      const Formula poison = values.value(value.operands[0]).poison;
-      check(
-          logic.both(negates, logic.choose(poison, Formula::unknown(), equals(0, typeRange(value.bits).lo))),
-          Reason::Undefined, id);
-    }
-    [[fallthrough]];
-  case Op::UDiv:
-  case Op::URem:
-    use(value.operands[1], id, true);
-    check(equals(1, 0), Reason::Undefined, id);
-    break;
-  case Op::Call:
-    afterCall |= value.flags.mayNotReturn;
-    break;
-  default:
-    break;
+  if (const Formula negates = quotientFits && value.bits != unbounded ? equals(notZero, -1) : Formula();
+      !negates.isFalse()) {
+    const Symbolic &dividend = values.value(value.operands[0]);
+    check(logic.both(negates, dividend.wraps), Reason::Wraps, id);
+    // A dividend that is poison has no value, so it may be the least one or not.
+    const Formula least = equals(value.operands[0], typeRange(value.bits).lo);
+    check(logic.both(negates, logic.choose(dividend.poison, Formula::unknown(), least)), Reason::Undefined,
+          id);
   }
+  for (const ValueId operand : notPoison)
+    use(operand, id, operand == notZero);
+  if (notZero != none)
+    check(value.op == Op::Assume ? !values.truth(notZero) : equals(notZero, 0), Reason::Undefined, id);
+  if (addresses && isOneOf(value.op, Op::Load, Op::Store, Op::Promise) && !value.operands.empty())
+    address(id);
+  afterCall |= value.flags.mayNotReturn;
 }
 
 /// A broken promise may only make poison, so its event is an upper bound.

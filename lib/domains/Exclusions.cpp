@@ -63,7 +63,7 @@ std::vector<ExcludedRows> findExclusions(Analysis &analysis, bool machine) {
         return covers(made, *narrow.event, narrow.exact, disjunct);
       });
     const auto emptied =
-        std::ranges::remove_if(recent, [](const ExcludedRows &rows) { return rows.symbols.empty(); });
+        std::ranges::remove_if(recent, [](const ExcludedRows &other) { return other.symbols.empty(); });
     found.resize(found.size() - emptied.size());
     found.push_back(std::move(made));
   }

@@ -30,6 +30,8 @@ Slope slopeOf(const Table &table, const Form *form, Var counter) {
   return total;
 }
 
+/// An iteration starts unless an earlier one takes an exit. For a *plain* exit, neverBefore gives that
+/// condition by substitution. The *other* exits, such as `k mod 3 = n`, take a projection each.
 class FirstExit {
 public:
   FirstExit(Workspace &space, Cutter &cutter, LoopId loop, Formula leaves, Int period)
@@ -49,24 +51,25 @@ public:
       this->period += period; // A value that is poison by then may be frozen.
   }
 
-  /// For a single disjunct.
-  void addStarted(const SharedUnion &entry, Cutter::Cut &result) {
+  /// The iterations that start, for an entry of a single disjunct.
+  SharedUnion started(const SharedUnion &entry) {
     const bool endless = entry[0]->endless;
-    SharedUnion disjuncts = cut(entry, stayed, Unknowns::Keep, result);
+    SharedUnion disjuncts = cut(entry, stayed, Unknowns::Keep);
     if (!otherExits.empty() && !disjuncts.empty())
-      disjuncts = toShared(beforeOtherExits(entry[0]->disjunct, disjuncts, result), endless);
-    // So far the rows speak of k >= 1. Whatever they say of k = 0 lies in the entry, but it may not be all.
-    SharedUnion first = missingAtZero(entry, disjuncts);
-    for (const std::shared_ptr<SharedDisjunct> &member : first)
+      disjuncts = toShared(beforeOtherExits(entry[0]->disjunct, disjuncts), endless);
+    // So far the set is right for k >= 1. What it has for k = 0 lies in the entry, but may not be all of it.
+    for (const std::shared_ptr<SharedDisjunct> &member : missingAtZero(entry, disjuncts))
       if (Disjunct disjunct = member->disjunct; disjunct.add(table.bound(k, {0, 0})))
         disjuncts.push_back(makeShared(std::move(disjunct), endless));
-    append(result.disjuncts, std::move(disjuncts));
+    return disjuncts;
   }
 
+  bool exact = true; ///< Each exit was known wherever it was asked about.
+
 private:
-  SharedUnion cut(const SharedUnion &disjuncts, Formula formula, Unknowns unknowns, Cutter::Cut &result) {
+  SharedUnion cut(const SharedUnion &disjuncts, Formula formula, Unknowns unknowns) {
     Cutter::Cut made = cutter.cut(disjuncts, formula, loop, unknowns);
-    result.exact &= made.exact;
+    exact &= made.exact;
     return std::move(made.disjuncts);
   }
 
@@ -75,52 +78,70 @@ private:
         disjunct.bounds(), [&](const Bound &bound) { return occursInQuotient(table, bound.form, counter); });
   }
 
-  /// Takes away the iterations after each exit in turn. The first exit that is taken lies among the
-  /// iterations that are left, so only those need to be searched: remainders are paid for only where the loop
-  /// gets to them.
-  Union beforeOtherExits(const Disjunct &entry, const SharedUnion &candidates, Cutter::Cut &result) {
+  /// For k >= 1, the `candidates` that follow none of the other exits. The sets are, with an example in which
+  /// the plain exit is `k + 1 >= n` and the other one is `k mod 4 = 3`:
+  ///   first       the entry at k = 0                                 k = 0
+  ///   onward      the entry at k >= 1                                k >= 1
+  ///   candidates  within `onward`, what follows no plain exit        k < n
+  ///   searched    holds the iteration that leaves, if one does       k = 0 or k < n
+  ///   remaining   the candidates that follow no exit seen so far     1 <= k < n and k <= 3, in the end
+  ///
+  /// No iteration that starts is taken away. If an exit holds at j, then the loop is left at j or before, so
+  /// nothing after j starts. No other iteration remains, if the exits are known: it follows the one that
+  /// leaves, and that one is searched.
+  Union beforeOtherExits(const Disjunct &entry, const SharedUnion &candidates) {
     Disjunct first = entry, onward = entry;
     if (!first.add(table.bound(k, {0, 0})) || !onward.add(table.bound(k, {.lo = 1})))
       return {};
-    Union left = presburger::intersect(table, toUnion(candidates), {onward});
+    Union remaining = presburger::intersect(table, toUnion(candidates), {onward});
+    // The iteration that leaves has started, so it is the first one or a candidate. It lies below the period.
     SharedUnion searched = candidates;
     if (!missingAtZero({makeShared(entry)}, candidates).empty())
       searched.push_back(makeShared(first));
     if (period.isFinite())
-      searched = cut(searched, space.logic.within(k, {.hi = period - 1}), Unknowns::Keep, result);
-    for (const Formula exit : otherExits) {
-      Union leaving = toUnion(cut(searched, exit, Unknowns::Drop, result));
-      std::ranges::partition(leaving, [&](const Disjunct &disjunct) { return !hasQuotient(disjunct); });
-      std::size_t tidySize = left.size();
-      for (const Disjunct &disjunct : leaving) {
-        Union reached{disjunct};
-        if (hasQuotient(disjunct)) {
-          Union started = left;
-          started.push_back(first);
-          reached = presburger::intersect(table, reached, started);
-        }
-        Union later = laterIterations(space, reached, loop);
-        std::erase_if(later, [&](Disjunct &part) { return !presburger::dropRedundant(table, part, onward); });
-        left = presburger::subtract(table, std::move(left), later);
-        if (left.size() > 2 * tidySize + 4) {
-          presburger::coalesce(table, left, presburger::Effort::Full);
-          tidySize = left.size();
-        }
-      }
-      if (left.size() > 1)
-        presburger::coalesce(table, left, presburger::Effort::Full);
-    }
-    // Back within the entry, and without the bound k >= 1 where no other one stands in for it.
-    std::erase_if(left, [&](Disjunct &disjunct) {
+      searched = cut(searched, space.logic.within(k, {.hi = period - 1}), Unknowns::Keep);
+
+    for (const Formula exit : otherExits)
+      removeLater(remaining, toUnion(cut(searched, exit, Unknowns::Drop)), first, onward);
+
+    // The same set for k >= 1. Without that bound it may hold k = 0 too, which then needs no disjunct.
+    std::erase_if(remaining, [&](Disjunct &disjunct) {
       return !presburger::dropRedundant(table, disjunct, onward) || !disjunct.add(entry);
     });
-    return left;
+    return remaining;
+  }
+
+  /// Takes from `remaining` what follows an iteration in `leaving`, where an exit is sure to hold.
+  ///
+  /// Projecting a quotient is costly. So such disjuncts come last, and count only within `first` and
+  /// `remaining`. That loses nothing, since those two hold every iteration that starts.
+  void removeLater(Union &remaining, Union leaving, const Disjunct &first, const Disjunct &onward) {
+    std::ranges::partition(leaving, [&](const Disjunct &disjunct) { return !hasQuotient(disjunct); });
+    std::size_t tidySize = remaining.size();
+    for (const Disjunct &disjunct : leaving) {
+      Union reached{disjunct};
+      if (hasQuotient(disjunct)) {
+        Union mayStart = remaining;
+        mayStart.push_back(first);
+        reached = presburger::intersect(table, reached, mayStart);
+      }
+      Union later = laterIterations(space, reached, loop);
+      // `remaining` lies within `onward`, so the bounds that this implies would only split it.
+      std::erase_if(later, [&](Disjunct &part) { return !presburger::dropRedundant(table, part, onward); });
+      remaining = presburger::subtract(table, std::move(remaining), later);
+      if (remaining.size() > 2 * tidySize + 4) {
+        presburger::coalesce(table, remaining, presburger::Effort::Full);
+        tidySize = remaining.size();
+      }
+    }
+    if (remaining.size() > 1)
+      presburger::coalesce(table, remaining, presburger::Effort::Full);
   }
 
   /// Enough of the entry to hold all of it for which `disjuncts` lack the first iteration.
   SharedUnion missingAtZero(const SharedUnion &entry, const SharedUnion &disjuncts) {
-    constexpr std::size_t mostCells = 8;
-    if (disjuncts.size() > mostCells)
+    constexpr std::size_t mostDisjuncts = 8;
+    if (disjuncts.size() > mostDisjuncts)
       return entry;
     Formula covered;
     for (const std::shared_ptr<SharedDisjunct> &member : disjuncts) {
@@ -151,10 +172,10 @@ private:
 Cutter::Cut startedIterations(Workspace &space, Cutter &cutter, LoopId loop, const SharedUnion &entries,
                               Formula leaves, Int period) {
   FirstExit search(space, cutter, loop, leaves, period);
-  Cutter::Cut result;
+  SharedUnion started;
   for (const std::shared_ptr<SharedDisjunct> &entry : entries)
-    search.addStarted({entry}, result);
-  return result;
+    append(started, search.started({entry}));
+  return {std::move(started), search.exact};
 }
 
 Union laterIterations(Workspace &space, const Union &set, LoopId loop) {

@@ -1,5 +1,6 @@
 #include "domains/Parameters.h"
 
+#include "presburger/ReadByName.h"
 #include "program/Slice.h"
 
 namespace polydom::domains {
@@ -60,15 +61,13 @@ Union readKnown(Analysis &analysis, const std::optional<Set> &known) {
     throw Abandoned{{"the known facts must be a set of parameter values, without dimensions"}};
   Workspace &space = analysis.workspace();
   const ParameterList list = listParameters(analysis);
-  std::vector<Affine> values;
-  for (const std::string &name : known->parameters()) {
+  return presburger::readByName(space.table, *known, [&](const std::string &name) {
     const auto place = std::ranges::find(list.names, name);
     if (place == list.names.end())
       throw Abandoned{{"the known facts speak of '" + name +
                        "', which is no argument, and no other parameter that decides control flow"}};
-    values.push_back(space.table.variable(list.vars[place - list.names.begin()]));
-  }
-  return presburger::readSet(space.table, *known, values, {});
+    return space.table.variable(list.vars[place - list.names.begin()]);
+  });
 }
 
 } // namespace polydom::domains

@@ -18,7 +18,8 @@ ParameterList listParameters(Analysis &analysis, std::span<const Union *const> o
 /// The values that the parameters can have.
 Set typeRanges(std::span<const Parameter> parameters, const Context &context);
 
-/// The rows of DomainOptions::known; everything, without it. Throws Abandoned if it does not fit the region.
+/// DomainOptions::known over the symbols; everything, without it. Throws Abandoned if it does not fit the
+/// region.
 Union readKnown(Analysis &analysis, const std::optional<Set> &known);
 
 } // namespace polydom::domains

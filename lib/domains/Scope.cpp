@@ -1,6 +1,6 @@
 #include "domains/Scope.h"
 
-#include "program/Slice.h"
+#include "program/Instructions.h"
 #include "support/Budget.h"
 
 #include <algorithm>
@@ -13,14 +13,11 @@ namespace {
 constexpr BlockId noPath = none - 2;
 } // namespace
 
-Scope::Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed,
-             std::span<const ValueId> asked, std::pmr::memory_resource *memory)
+Scope::Scope(const Program &program, const Region &region, std::span<const ValueId> asked,
+             std::pmr::memory_resource *memory)
     : whole(program), facts(program.graph().blocks.size(), memory),
       marks(program.graph().values.size(), memory), pending(memory) {
-  Result<std::vector<BlockId>> blocks = region.blocks(program);
-  if (!blocks)
-    throw Abandoned{blocks.error()};
-  members = *std::move(blocks);
+  members = orAbandon(region.blocks(program));
   for (std::uint32_t index = 0; index < members.size(); ++index)
     facts[members[index]].index = index;
   bool throws = false;
@@ -34,8 +31,6 @@ Scope::Scope(const Program &program, const Region &region, std::span<const Value
       facts[block].loopJoin = noPath;
     }
   }
-  for (const ValueId value : assumedFixed)
-    marks[value].assumed = true;
   findJoins();
   if (throws)
     findCleanups();
@@ -113,8 +108,7 @@ void Scope::requireAvailable(ValueId id, BlockId block) const {
   if (id >= marks.size())
     throw Abandoned{{"the program has no such value"}};
   const Value &value = whole.value(id);
-  if (value.op == Op::Store || value.op == Op::Assume || value.op == Op::Use || value.op == Op::Promise ||
-      (value.block != none && !whole.dominates(value.block, block)))
+  if (!hasResult(value) || (value.block != none && !whole.dominates(value.block, block)))
     throw Abandoned{
         {"the value '" + value.name + "' is not available in block '" + whole.block(block).name + "'"}};
 }
@@ -151,12 +145,8 @@ bool Scope::isFixed(ValueId root) {
     case Op::Phi:
     case Op::Counter: // Those of the entry are set before the region runs, unless it heads a loop of its own.
       return value.block == members.front() && !isHeader(value.block);
-    case Op::Opaque:
-    case Op::Float:
-    case Op::Call:
-      return false;
     default:
-      return true;
+      return !isOneOf(value.op, Op::Opaque, Op::Float, Op::Call);
     }
   };
   pending.assign(1, root);
@@ -167,12 +157,12 @@ bool Scope::isFixed(ValueId root) {
     bool fixed = marks[id].fixed;
     if (!marks[id].judged) {
       fixed = defines(id) ? fixedIfOperandsAre(value) : value.op != Op::Undef && value.op != Op::Poison;
-      for (const ValueId operand :
-           fixed &&defines(id) && value.op != Op::Phi ? value.operands : std::span<const ValueId>()) {
-        if (!marks[operand].judged)
-          pending.push_back(operand);
-        fixed &= marks[operand].fixed;
-      }
+      if (fixed && defines(id) && value.op != Op::Phi)
+        for (const ValueId operand : value.operands) {
+          if (!marks[operand].judged)
+            pending.push_back(operand);
+          fixed &= marks[operand].fixed;
+        }
     }
     if (pending.size() == waiting) {
       marks[id].judged = true;

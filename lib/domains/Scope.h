@@ -10,10 +10,8 @@ namespace polydom::domains {
 
 class Scope {
 public:
-  /// Throws Abandoned if the region is malformed. The values `assumedFixed` count as defined before it, and
-  /// those `asked` as tested by a branch.
-  Scope(const Program &program, const Region &region, std::span<const ValueId> assumedFixed = {},
-        std::span<const ValueId> asked = {},
+  /// Throws Abandoned if the region is malformed. The values `asked` count as tested by a branch.
+  Scope(const Program &program, const Region &region, std::span<const ValueId> asked = {},
         std::pmr::memory_resource *memory = std::pmr::get_default_resource());
   /// No block at all, so that every value counts as defined before the region.
   explicit Scope(const Program &program)
@@ -59,8 +57,8 @@ public:
   /// Whether such an exception leads to the block. It may run all the same, so nothing is said of how.
   bool cleansUp(BlockId block) const { return facts[block].cleansUp; }
 
-  /// Whether the value is computed in the region, and not assumed fixed.
-  bool defines(ValueId value) const { return contains(whole.value(value).block) && !marks[value].assumed; }
+  /// Whether the value is computed in the region.
+  bool defines(ValueId value) const { return contains(whole.value(value).block); }
   /// Whether the value is the same throughout one entry: it is defined before the region, is plain
   /// arithmetic on fixed values, or is a load from a fixed address that nothing in the region writes first.
   bool isFixed(ValueId value);
@@ -76,7 +74,7 @@ private:
     bool isHeader = false, cleansUp = false;
   };
   struct ValueMarks {
-    bool assumed : 1 = false, control : 1 = false, judged : 1 = false, fixed : 1 = false;
+    bool control : 1 = false, judged : 1 = false, fixed : 1 = false;
   };
 
   LoopId inside(LoopId loop) const { return containsLoop(loop) ? loop : none; }

@@ -4,8 +4,6 @@
 
 namespace polydom::domains {
 
-using SharedCell = std::shared_ptr<SharedDisjunct>;
-
 SharedUnion toShared(Union set, bool endless) {
   SharedUnion disjuncts;
   disjuncts.reserve(set.size());
@@ -25,7 +23,7 @@ void append(SharedUnion &disjuncts, SharedUnion more) {
 Union toUnion(const SharedUnion &disjuncts) {
   Union set;
   set.reserve(disjuncts.size());
-  for (const SharedCell &part : disjuncts)
+  for (const std::shared_ptr<SharedDisjunct> &part : disjuncts)
     set.push_back(part->disjunct);
   return set;
 }
@@ -36,8 +34,9 @@ void coalesce(Table &table, SharedUnion &disjuncts, presburger::Effort effort) {
   SharedUnion merged;
   for (const bool endless : {false, true}) {
     SharedUnion group;
-    std::ranges::copy_if(disjuncts, std::back_inserter(group),
-                         [&](const SharedCell &part) { return part->endless == endless; });
+    std::ranges::copy_if(
+        disjuncts, std::back_inserter(group),
+        [&](const std::shared_ptr<SharedDisjunct> &part) { return part->endless == endless; });
     if (group.size() > 1) {
       Union set = toUnion(group);
       presburger::coalesce(table, set, effort);

@@ -1,6 +1,6 @@
 #include "program/Extension.h"
 
-#include "program/Slice.h"
+#include "program/Instructions.h"
 #include "program/interpret/Arithmetic.h"
 #include "support/Budget.h"
 
@@ -77,8 +77,7 @@ ValueId Extension::resize(ValueId a, unsigned bits, Op extension) {
 }
 
 ValueId Extension::counter(BlockId header, unsigned bits) {
-  const LoopId loop = original.loopOf(header);
-  if (loop == none || original.loop(loop).header != header)
+  if (!headsLoop(original, header))
     refuse("%" + original.block(header).name + " heads no loop");
   return add({.op = Op::Counter, .bits = bits, .block = header});
 }

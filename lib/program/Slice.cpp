@@ -5,12 +5,6 @@
 
 namespace polydom {
 
-bool makesPoison(const Value &value) {
-  const Flags flags = value.flags;
-  return flags.nsw || flags.nuw || flags.exact || flags.disjoint || flags.nneg || flags.sameSign ||
-         value.op == Op::Poison || (value.op >= Op::Shl && value.op <= Op::AShr) || value.range;
-}
-
 bool accessesMemory(const Program &program) {
   return std::ranges::any_of(program.graph().values, [](const Value &value) {
     return value.op == Op::Load || value.op == Op::Store || value.flags.signedStep ||
@@ -19,7 +13,7 @@ bool accessesMemory(const Program &program) {
 }
 
 std::vector<bool> sourcesOf(const Program &program, std::vector<ValueId> roots,
-                            bool (*follows)(const Value &)) {
+                            const std::function<bool(const Value &)> &follows) {
   std::vector<bool> marked(program.graph().values.size());
   while (!roots.empty()) {
     const ValueId id = roots.back();
@@ -80,17 +74,22 @@ private:
   void addInstruction(ValueId id) {
     const Value &value = program.value(id);
     const std::span<const ValueId> operands = value.operands;
-    if (value.op == Op::Assume || value.op == Op::Use)
-      require(operands, value.op == Op::Assume ? Need::Number : Need::Poison);
-    if (value.op == Op::Load || value.op == Op::Store ||
-        (value.op == Op::Promise && throughMemory && !operands.empty())) {
+    const Precondition precondition = preconditionOf(value);
+    require(precondition.notPoison, precondition.notZero != none ? Need::Number : Need::Poison);
+    if (precondition.quotientFits)
+      if (const Value &divisor = program.value(operands[1]);
+          divisor.op != Op::Constant || divisor.constant == -1)
+        require(operands, Need::Number);
+    if (!throughMemory)
+      return;
+    if (isOneOf(value.op, Op::Load, Op::Store, Op::Promise) && !operands.empty()) {
       // Nothing is known of the size of what an argument points to, so there any offset will do.
       const Value &base = program.value(operands[0]);
       const bool unlimited = base.op == Op::Argument && base.constant == 0 && !base.flags.global;
       require(operands.first(value.op == Op::Store ? 2 : operands.size()),
-              throughMemory && !unlimited ? Need::Number : Need::Poison);
+              unlimited ? Need::Poison : Need::Number);
     }
-    if (value.op == Op::Call && throughMemory) {
+    if (value.op == Op::Call) {
       const CallSite::Kind kind = kindOfCall(program, value);
       if (kind != CallSite::Kind::External)
         require(operands, Need::Number);
@@ -98,12 +97,6 @@ private:
         require(operands.last(1), Need::Number);
       if (kind == CallSite::Kind::Body)
         readMemory();
-    }
-    if (isDivision(value.op)) {
-      const Value &divisor = program.value(operands[1]);
-      const bool mayOverflow = (value.op == Op::SDiv || value.op == Op::SRem) &&
-                               (divisor.op != Op::Constant || divisor.constant == -1);
-      require(operands.subspan(mayOverflow ? 0 : 1), Need::Number);
     }
   }
 
@@ -116,7 +109,8 @@ private:
       readMemory();
     if (value.op == Op::Call && (value.site == none || !program.graph().callSites[value.site].repeats))
       return;
-    require(value.operands, !isComputed(value) || makesPoison(value) ? Need::Number : need);
+    require(value.operands,
+            !isComputed(value) || makesPoison(value, program.graph().values) ? Need::Number : need);
     if (value.op == Op::Select)
       require({value.operands.data(), 1}, Need::Number);
   }

@@ -1,7 +1,7 @@
 /// Finds the values that can decide control flow or undefined behaviour within some blocks.
 #pragma once
 
-#include "polydom/program/Program.h"
+#include "program/Instructions.h"
 
 #include <unordered_map>
 
@@ -27,17 +27,9 @@ struct Slice {
   bool readsMemory = false;
 };
 
-/// Whether the operation can give poison although no operand is poison.
-bool makesPoison(const Value &value);
-
-/// Whether the model computes the value from its operands. It does not look into loads, calls and floats.
-inline bool isComputed(const Value &value) {
-  return value.op != Op::Load && value.op != Op::Call && value.op != Op::Float;
-}
-
 /// Marks the roots, and the operands of each marked value that `follows` accepts.
 std::vector<bool> sourcesOf(const Program &program, std::vector<ValueId> roots,
-                            bool (*follows)(const Value &) = isComputed);
+                            const std::function<bool(const Value &)> &follows = isComputed);
 
 /// Whether LLVM's rules for addresses can make anything in the program undefined.
 bool accessesMemory(const Program &program);
@@ -49,7 +41,5 @@ inline bool isPlainInteger(const Value &value) { return !value.flags.pointer && 
 inline CallSite::Kind kindOfCall(const Program &program, const Value &call) {
   return call.site == none ? CallSite::Kind::External : program.graph().callSites[call.site].kind;
 }
-
-inline bool isDivision(Op op) { return op >= Op::SDiv && op <= Op::URem; }
 
 } // namespace polydom

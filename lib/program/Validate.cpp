@@ -1,14 +1,11 @@
 #include "program/Validate.h"
 
+#include "program/Instructions.h"
+
 #include <algorithm>
+#include <set>
 
 namespace polydom {
-
-bool hasResult(const Value &value) {
-  if (value.op == Op::Load || value.op == Op::Call)
-    return value.bits != unbounded;
-  return value.op != Op::Store && value.op != Op::Assume && value.op != Op::Use && value.op != Op::Promise;
-}
 
 namespace {
 
@@ -23,23 +20,10 @@ bool fits(const Integer &number, unsigned bits) {
          mpz_scan1(number.get_mpz_t(), 0) == bits - 1;
 }
 
-bool belongsToNoBlock(Op op) { return op <= Op::Poison; }
-
 bool needsWidth(const Value &value) {
-  switch (value.op) {
-  case Op::LShr:
-  case Op::UDiv:
-  case Op::URem:
-  case Op::UMin:
-  case Op::UMax:
-  case Op::ZExt:
-    return true;
-  case Op::Compare:
-    return value.predicate >= Predicate::Ult;
-  default:
-    return (value.op >= Op::PopCount && value.op <= Op::BitReverse) ||
-           (value.flags.nuw && value.op != Op::Trunc);
-  }
+  return isOneOf(value.op, Op::LShr, Op::UDiv, Op::URem, Op::UMin, Op::UMax, Op::ZExt) ||
+         isOnBits(value.op) ||
+         (value.op == Op::Compare ? isUnsigned(value.predicate) : value.flags.nuw && value.op != Op::Trunc);
 }
 
 class Validator {
@@ -172,7 +156,7 @@ private:
     case Op::Use:
       return nullptr;
     default:
-      if (value.op <= Op::UMax)
+      if (isBinaryOperator(value.op) || isMinOrMax(value.op))
         return expect(count == 2 && uniform(0), "needs two operands of its own width");
       return expect(count == 1 && uniform(0), "needs one operand of its own width");
     }
@@ -185,9 +169,9 @@ private:
     if (call.site >= graph.callSites.size())
       return "names a call site that does not exist";
     const CallSite &site = graph.callSites[call.site];
-    const bool transfers = site.kind == Kind::Fill || site.kind == Kind::Copy || site.kind == Kind::Move;
-    const bool takesOne = site.indirect || site.kind == Kind::Free || site.kind == Kind::Guard ||
-                          site.kind == Kind::BeginLifetime || site.kind == Kind::EndLifetime;
+    const bool transfers = isOneOf(site.kind, Kind::Fill, Kind::Copy, Kind::Move);
+    const bool takesOne =
+        site.indirect || isOneOf(site.kind, Kind::Free, Kind::Guard, Kind::BeginLifetime, Kind::EndLifetime);
     return call.operands.size() >= (transfers ? 3U : takesOne ? 1U : 0U) ? nullptr : "has too few operands";
   }
 
@@ -223,7 +207,7 @@ private:
     case Terminator::Jump:
       return count == 1 ? nullptr : "a jump needs one successor";
     case Terminator::Choice:
-      if (block.chooser >= Chooser::Caught && count != 2)
+      if (isOneOf(block.chooser, Chooser::Caught, Chooser::Escaping) && count != 2)
         return "a call that may throw needs two successors";
       return count > 0 ? nullptr : "a choice needs a successor";
     case Terminator::Return:
@@ -244,16 +228,10 @@ private:
       return count == 2 && bits == 1 ? nullptr : "a branch needs an i1 condition and two successors";
     if (count != block.cases.size() + 1)
       return "a switch needs a default successor, and one for each case";
-    std::vector<const Integer *> cases;
-    for (const Integer &number : block.cases) {
-      if (!fits(number, bits))
-        return "a case does not fit the width of the switch";
-      cases.push_back(&number);
-    }
-    std::sort(cases.begin(), cases.end(), [](const Integer *a, const Integer *b) { return *a < *b; });
-    const auto equal = [](const Integer *a, const Integer *b) { return *a == *b; };
-    return std::adjacent_find(cases.begin(), cases.end(), equal) == cases.end() ? nullptr
-                                                                                : "a case occurs twice";
+    if (!std::ranges::all_of(block.cases, [&](const Integer &number) { return fits(number, bits); }))
+      return "a case does not fit the width of the switch";
+    const std::set<Integer> distinct(block.cases.begin(), block.cases.end());
+    return distinct.size() == block.cases.size() ? nullptr : "a case occurs twice";
   }
 
   Graph &graph;

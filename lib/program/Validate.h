@@ -5,9 +5,6 @@
 
 namespace polydom {
 
-/// Whether other instructions can use the value.
-bool hasResult(const Value &value);
-
 /// The first broken rule, if any. Drops what phis receive from blocks that cannot be reached.
 std::optional<Error> validate(Graph &graph, const ControlFlow &flow);
 

@@ -73,7 +73,8 @@ TEST(Ranges, HoldEveryResultOfEveryPairOfIntervals) {
       }
     }
     const Program program = line.finish();
-    const std::vector<Known> known = findRanges(program, std::vector(program.graph().values.size(), true));
+    domains::Workspace space(program, Context::ofThisThread());
+    const std::vector<Known> known = findRanges(space, std::vector(program.graph().values.size(), true));
     for (const auto &[id, left, right, results] : made)
       if (!holdsAll(known[id], results)) {
         ADD_FAILURE() << tests::nameOf(how) << std::hex << " on the numbers " << left << " and " << right;

@@ -1,7 +1,7 @@
 #include "domains/symbolic/Evaluator.h"
 
 #include "domains/symbolic/Operation.h"
-#include "program/Slice.h"
+#include "program/Instructions.h"
 
 #include <array>
 
@@ -73,7 +73,8 @@ std::span<const Edge> Evaluator::edges(BlockId id) {
       kept->taken = Formula::constant(true);
     return edgesOf[id] = {kept, count};
   };
-  const bool returns = block.chooser >= Chooser::Caught && scope.contains(id) && !scope.catches(id);
+  const bool returns =
+      isOneOf(block.chooser, Chooser::Caught, Chooser::Escaping) && scope.contains(id) && !scope.catches(id);
   if ((block.terminator == Terminator::Branch || returns) && !scope.cleansUp(id)) {
     const Formula condition = returns ? Formula::constant(true) : truth(block.condition);
     std::array<Edge, 2> made{{{block.successors[0], condition}, {block.successors[1], !condition}}};
@@ -101,12 +102,9 @@ Formula Evaluator::leaves(LoopId id) {
       return std::nullopt;
     return Formula::constant(to != loop.header);
   };
-  const auto choose = [&](Formula condition, Formula a, Formula b) {
-    return space.logic.choose(condition, a, b);
-  };
-  const auto edgesOfBlock = [&](BlockId block) { return edges(block); };
+  const auto choose = std::bind_front(&Logic::choose, &space.logic);
   return leaving[id].emplace(
-      decide<Formula>(scope, loop.header, loop.end, edgesOfBlock, outcome, choose).value_or(Formula()));
+      decide<Formula>(scope, loop.header, loop.end, *this, outcome, choose).value_or(Formula()));
 }
 
 void Evaluator::remember(ValueId id, const Symbolic &symbolic) {
@@ -114,23 +112,15 @@ void Evaluator::remember(ValueId id, const Symbolic &symbolic) {
   values[id] = std::pmr::polymorphic_allocator<>(&space.memory).new_object<Symbolic>(symbolic);
 }
 
-bool Evaluator::isHeaderPhi(const Value &value) const {
-  const LoopId loop = program.loopOf(value.block);
-  return loop != none && program.loop(loop).header == value.block;
-}
-
 /// Whether the value is computed from its operands.
 bool Evaluator::isFollowed(ValueId id) const {
   const Value &value = program.value(id);
   if (value.op != Op::Phi && value.op != Op::Counter)
     return value.block != none && isComputed(value);
-  if (scope.contains(value.block) && !scope.defines(id))
-    return false;
-  if (isHeaderPhi(value) && scope.isHeader(value.block) && value.block == scope.blocks().front())
+  // The phis of the entry are set before the region runs, unless it heads a loop of the region.
+  if (scope.contains(value.block) && (value.block != scope.blocks().front() || scope.isHeader(value.block)))
     return true;
-  if (scope.contains(value.block) && value.block != scope.blocks().front())
-    return true;
-  return outerCounters && (isHeaderPhi(value) || value.operands.size() == 1);
+  return outerCounters && (headsLoop(program, value.block) || value.operands.size() == 1);
 }
 
 void Evaluator::pushOperands(ValueId id) {
@@ -196,7 +186,7 @@ Symbolic Evaluator::compute(ValueId id) {
     return operations.progression(id, symbolicConstant(0), {.step = 1, .neverWraps = value.bits == unbounded},
                                   isExact(id));
   if (value.op == Op::Phi)
-    return opaque(id, isHeaderPhi(value) ? induction(id) : merge(id));
+    return opaque(id, headsLoop(program, value.block) ? induction(id) : merge(id));
   std::array<const Symbolic *, 3> few{};
   std::vector<const Symbolic *> many(value.operands.size() > few.size() ? value.operands.size() : 0);
   const std::span<const Symbolic *> operands(many.empty() ? few.data() : many.data(), value.operands.size());
@@ -250,25 +240,15 @@ Symbolic Evaluator::opaque(ValueId id, Symbolic symbolic) {
   return symbolic;
 }
 
-/// By the flags of the instructions that it is computed from.
-bool Evaluator::mayBePoison(ValueId id) const {
+/// A value that is not followed is poison just where `compute` says so: if it is the constant `poison`, or a
+/// symbol outside its declared range.
+bool Evaluator::mayBePoison(ValueId root) const {
   constexpr std::size_t mostValues = 64;
-  std::vector<ValueId> seen{id};
-  for (std::size_t index = 0; index < seen.size(); ++index) {
-    const Value &value = program.value(seen[index]);
-    const Flags flags = value.flags;
-    const bool shifts = value.op == Op::Shl || value.op == Op::LShr || value.op == Op::AShr;
-    const Value *amount = shifts ? &program.value(value.operands[1]) : nullptr;
-    if (flags.nsw || flags.nuw || flags.exact || flags.disjoint || flags.nneg || flags.sameSign ||
-        value.op == Op::Poison || (value.op == Op::Argument && value.range) || seen.size() > mostValues ||
-        (shifts && (amount->op != Op::Constant || amount->constant < 0 || amount->constant >= value.bits)))
-      return true;
-    if (value.op != Op::Freeze && isFollowed(seen[index]))
-      for (const ValueId operand : value.operands)
-        if (std::ranges::find(seen, operand) == seen.end())
-          seen.push_back(operand);
-  }
-  return false;
+  const auto trusts = [&](ValueId id) {
+    const Value &value = program.value(id);
+    return !isFollowed(id) && value.op != Op::Poison && !(value.range && scope.isFixed(id));
+  };
+  return polydom::mayBePoison(program, root, trusts, mostValues);
 }
 
 /// The value that a phi takes over the edges that are not back edges.
@@ -291,11 +271,8 @@ Symbolic Evaluator::merge(ValueId id) {
         return std::nullopt;
       return *std::ranges::lower_bound(arriving, from, {}, &decltype(arriving)::value_type::first)->second;
     };
-    const auto choose = [&](Formula condition, const Symbolic &a, const Symbolic &b) {
-      return operations.select(condition, a, b);
-    };
-    const auto edgesOfBlock = [&](BlockId block) { return edges(block); };
-    merged = decide<Symbolic>(scope, program.dominator(phi.block), position, edgesOfBlock, outcome, choose);
+    const auto choose = std::bind_front(&MachineIntegers::select, &operations);
+    merged = decide<Symbolic>(scope, program.dominator(phi.block), position, *this, outcome, choose);
   }
   return merged.value_or(Symbolic{.range = typeRange(phi.bits)});
 }

@@ -25,8 +25,6 @@ struct Settings {
   bool addresses = false;
   /// It is undefined for a loop that must progress not to end. Otherwise it is just endless.
   bool progress = true;
-  /// Values of the region to take as defined before it: loads, calls and phis among them become symbols.
-  std::vector<ValueId> assumedFixed;
   /// Values to model like those that decide control flow.
   std::vector<ValueId> asked;
 };
@@ -61,7 +59,6 @@ private:
   bool isExact(ValueId id) const {
     return exact || !scope.decidesControl(id) || program.value(id).flags.expanded;
   }
-  bool isHeaderPhi(const Value &value) const;
   bool isFollowed(ValueId id) const;
   bool mayBePoison(ValueId id) const;
   Symbolic argument(ValueId id);

@@ -104,10 +104,11 @@ void Evaluator::addChainHazards(ValueId id, const Recurrence &recurrence, Symbol
 /// A variable of w bits with step s repeats after 2^w / gcd(s, 2^w) iterations, and one that must not wrap is
 /// poison by then. These are powers of two, so the greatest is a multiple of the others.
 Int Evaluator::period(LoopId loop, bool controlOnly) {
+  if (!exact)
+    return Int::infinity();
   Int longest = 1;
   bool wrapping = false;
-  for (const ValueId id :
-       exact ? program.block(program.loop(loop).header).instructions : std::span<const ValueId>()) {
+  for (const ValueId id : program.block(program.loop(loop).header).instructions) {
     const Value &value = program.value(id);
     if ((value.op != Op::Phi && value.op != Op::Counter) || (controlOnly && !scope.decidesControl(id)))
       continue;

@@ -1,21 +1,14 @@
 #include "domains/symbolic/MachineIntegers.h"
 
+#include "program/Instructions.h"
+
 #include <algorithm>
 #include <cassert>
 
 namespace polydom::domains {
 
-namespace {
-
 /// A value that wraps more often than this is reduced by a remainder, not case by case.
 constexpr int maxLaps = 16;
-
-void narrow(Symbolic &a, const Interval &interval) {
-  const Interval common = meet(a.range, interval);
-  a.range = common.empty() ? interval : common;
-}
-
-} // namespace
 
 Interval unsignedRange(unsigned bits) {
   return {0, bits == unbounded ? Int::infinity() : Int::powerOfTwo(bits) - 1};
@@ -67,25 +60,16 @@ Formula MachineIntegers::outside(const Symbolic &a, const Interval &interval) {
   return logic.either(below, above);
 }
 
-void MachineIntegers::poisonOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+void MachineIntegers::narrow(Symbolic &a, const Interval &interval, Formula &hazard, ValueId cause) {
   if (interval.contains(a.range))
     return;
-  a.poison = logic.either(a.poison, blame(outside(a, interval), cause));
-  narrow(a, interval);
-}
-
-void MachineIntegers::wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause) {
-  if (interval.contains(a.range))
-    return;
-  a.wraps = logic.either(a.wraps, blame(outside(a, interval), cause));
-  narrow(a, interval);
+  hazard = logic.either(hazard, blame(outside(a, interval), cause));
+  const Interval common = meet(a.range, interval);
+  a.range = common.empty() ? interval : common;
 }
 
 Symbolic MachineIntegers::sum(const Symbolic &a, const Symbolic &b, Int factor) {
-  return {arithmetic.add(a.value, b.value, factor),
-          a.range + (factor == 1    ? b.range
-                     : factor == -1 ? Interval{-b.range.hi, -b.range.lo}
-                                    : b.range * factor)};
+  return {arithmetic.add(a.value, b.value, factor), a.range + b.range * factor};
 }
 
 Symbolic MachineIntegers::select(Formula condition, const Symbolic &a, const Symbolic &b) {
@@ -142,21 +126,12 @@ Formula MachineIntegers::compare(Predicate predicate, const Symbolic &a, const S
     const Formula equal = within(oneZero ? difference : asSigned(difference, bits), {0, 0});
     return predicate == Predicate::Eq ? equal : !equal;
   }
-  const Symbolic difference = predicate >= Predicate::Ult ? sum(asUnsigned(a, bits), asUnsigned(b, bits), -1)
-                                                          : sum(asSigned(a, bits), asSigned(b, bits), -1);
-  switch (predicate) {
-  case Predicate::Slt:
-  case Predicate::Ult:
-    return within(difference, {.hi = -1});
-  case Predicate::Sle:
-  case Predicate::Ule:
-    return within(difference, {.hi = 0});
-  case Predicate::Sgt:
-  case Predicate::Ugt:
-    return within(difference, {.lo = 1});
-  default:
-    return within(difference, {.lo = 0});
-  }
+  using enum Predicate;
+  const Symbolic difference = isUnsigned(predicate) ? sum(asUnsigned(a, bits), asUnsigned(b, bits), -1)
+                                                    : sum(asSigned(a, bits), asSigned(b, bits), -1);
+  const Int gap = isOneOf(predicate, Slt, Ult, Sgt, Ugt) ? 1 : 0;
+  return within(difference,
+                isOneOf(predicate, Slt, Sle, Ult, Ule) ? Interval{.hi = -gap} : Interval{.lo = gap});
 }
 
 Formula MachineIntegers::truth(const Symbolic &a) {

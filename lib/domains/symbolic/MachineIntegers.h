@@ -22,6 +22,8 @@ struct Symbolic {
 inline Symbolic symbolicConstant(Int number) { return {Piecewise::constant(number), {number, number}}; }
 /// The unsigned values of a width.
 Interval unsignedRange(unsigned bits);
+/// Holds the product of any two of their numbers.
+inline Interval products(const Interval &a, const Interval &b) { return hull(a * b.lo, a * b.hi); }
 
 class MachineIntegers {
 public:
@@ -53,8 +55,12 @@ public:
   Formula outside(const Symbolic &a, const Interval &interval);
 
   /// Narrows the value to the interval: outside it the value is poison, or has wrapped, by fault of `cause`.
-  void poisonOutside(Symbolic &a, const Interval &interval, ValueId cause);
-  void wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause);
+  void poisonOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+    narrow(a, interval, a.poison, cause);
+  }
+  void wrapsOutside(Symbolic &a, const Interval &interval, ValueId cause) {
+    narrow(a, interval, a.wraps, cause);
+  }
 
   /// Tells that the loop's counter rarely passes `count`. Wraps up to there become cases, which are cheaper
   /// than the remainders that serve beyond.
@@ -66,6 +72,7 @@ public:
   ValueId causeOf(Formula hazard) const;
 
 private:
+  void narrow(Symbolic &a, const Interval &interval, Formula &hazard, ValueId cause);
   Symbolic reduce(const Symbolic &a, const Interval &window);
   Piecewise reduceLeaf(const Affine &leaf, const Interval &range, Int least, Int modulus);
   Interval expectedRange(const Affine &leaf) const;

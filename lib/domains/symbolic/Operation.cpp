@@ -1,5 +1,7 @@
 #include "domains/symbolic/Operation.h"
 
+#include "program/Instructions.h"
+
 #include <algorithm>
 #include <cassert>
 
@@ -12,14 +14,13 @@ namespace {
 /// The greatest shift of an unbounded integer, and the most runs of adjacent bits in a mask, that we follow.
 constexpr int maxShift = 4096, maxRuns = 8;
 
-/// The least 2^k - 1 that is at least `number`.
-Int allOnesFrom(Int number) {
-  if (!number.isFinite())
-    return number;
-  Int power = 1;
-  while (power <= number)
-    power += power;
-  return power - 1;
+Int towardZero(Int number, Int divisor) {
+  return number < 0 ? ceilDiv(number, divisor) : floorDiv(number, divisor);
+}
+
+/// A constant may come with a range that holds other numbers too.
+Interval rangeOf(const Symbolic &a) {
+  return a.value.isConstant() ? Interval{a.value.leaf.constant, a.value.leaf.constant} : a.range;
 }
 
 class Operation {
@@ -34,7 +35,8 @@ public:
 
   Symbolic result() {
     // A select ignores the arm that it does not pick, and a freeze is never poison.
-    for (const Symbolic *operand : instruction.op == Op::Select ? operands.first(1) : operands) {
+    const std::size_t used = instruction.op == Op::Select ? 1 : operands.size();
+    for (const Symbolic *operand : operands.first(used)) {
       poison = logic.either(poison, operand->poison);
       wraps = logic.either(wraps, operand->wraps);
     }
@@ -52,7 +54,8 @@ private:
     case Op::Mul:
       return ring();
     case Op::Shl:
-      return shiftAmount() ? ring() : Symbolic{.range = type, .poison = flagsMayFail()};
+      findPowers();
+      return ring();
     case Op::LShr:
     case Op::AShr:
       return shiftRight();
@@ -111,10 +114,11 @@ private:
   }
 
   void failsIf(Formula condition) { poison = logic.either(poison, machine.blame(condition, id)); }
-  Formula flagsMayFail() const {
-    return flags.nsw || flags.nuw || flags.exact ? Formula::unknown() : Formula();
+  /// A quotient whose divisor is no constant.
+  Symbolic unknownQuotient(const Interval &range) const {
+    return {.range = range, .poison = flags.exact ? Formula::unknown() : Formula()};
   }
-  static Symbolic fromTruth(Arithmetic &arithmetic, Formula truth) {
+  Symbolic fromTruth(Formula truth) {
     return {arithmetic.choose(truth, Piecewise::constant(-1), Piecewise::constant(0)), {-1, 0}};
   }
 
@@ -141,32 +145,39 @@ private:
     if (instruction.op == Op::Add || instruction.op == Op::Sub)
       return machine.sum(a, b, instruction.op == Op::Add ? 1 : -1);
     if (instruction.op == Op::Shl)
-      return machine.sum(symbolicConstant(0), a, *power);
+      return powers.isPoint() ? machine.sum(symbolicConstant(0), a, powers.lo)
+                              : Symbolic{.range = products(a.range, powers)};
     if (a.range == type && b.range == type && !a.value.isStepwise() && !b.value.isStepwise())
       return {};
     return {
         withConstant(a, b, [&](const Symbolic &x, Int factor) { return arithmetic.scale(x.value, factor); }),
-        hull(a.range * b.range.lo, a.range * b.range.hi)};
+        products(a.range, b.range)};
   }
 
   /// Sums and products keep congruences, so with exact arithmetic and no flags they need no reduction.
   Symbolic ring() {
-    if (flags.nuw && bits != unbounded) {
-      const Interval positive{0, type.hi};
-      const bool impliedByNsw = flags.nsw && instruction.op != Op::Sub &&
-                                positive.contains(operands[0]->range) &&
-                                positive.contains(operands[1]->range);
-      if (!impliedByNsw) {
-        Symbolic made = ringOf(asUnsigned(0), asUnsigned(1));
-        machine.poisonOutside(made, unsignedRange(bits), id);
-        if (exact && !flags.nsw)
-          return made;
-        poison = logic.either(poison, made.poison);
-      }
-    }
+    const auto isNatural = [&](const Symbolic *a) { return Interval{0, type.hi}.contains(a->range); };
+    const bool checksNuw =
+        flags.nuw && bits != unbounded &&
+        !(flags.nsw && instruction.op != Op::Sub && std::ranges::all_of(operands, isNatural));
+    if (!checksNuw)
+      return exact && !flags.nsw ? withSmallCoefficients(ringOf(raw(0), raw(1)))
+                                 : fit(ringOf(asSigned(0), asSigned(1)));
+    Symbolic natural = ringOf(asUnsigned(0), asUnsigned(1));
+    machine.poisonOutside(natural, unsignedRange(bits), id);
     if (exact && !flags.nsw)
-      return withSmallCoefficients(ringOf(raw(0), raw(1)));
-    return fit(ringOf(asSigned(0), asSigned(1)));
+      return natural;
+    poison = logic.either(poison, natural.poison);
+    Symbolic made = fit(ringOf(asSigned(0), asSigned(1)));
+    if (flags.nsw && type.contains(natural.range))
+      tighten(made, natural.range);
+    return made;
+  }
+
+  /// The value is known to lie in `range` too. If it cannot, it is poison, and any range will do.
+  static void tighten(Symbolic &a, const Interval &range) {
+    if (const Interval common = meet(a.range, range); !common.empty())
+      a.range = common;
   }
 
   /// Keeps chains of products from growing without end.
@@ -178,90 +189,86 @@ private:
     if (a.value.tree != nullptr)
       return a;
     const Int modulus = Int::powerOfTwo(bits);
-    const auto small = [&](Int number) { return mod(number - type.lo, modulus) + type.lo; };
     if (a.value.isConstant())
-      return symbolicConstant(small(a.value.leaf.constant));
+      return symbolicConstant(wrapped(a.value.leaf.constant, bits));
     const std::span<const presburger::Term> given = a.value.leaf.form->terms;
     if (std::ranges::all_of(given,
                             [&](const presburger::Term &term) { return abs(term.coefficient) <= modulus; }))
       return a;
     std::vector<presburger::Term> terms(given.begin(), given.end());
     for (presburger::Term &term : terms)
-      term.coefficient = small(term.coefficient);
-    const Affine reduced = space.table.affine(terms, small(a.value.leaf.constant));
+      term.coefficient = wrapped(term.coefficient, bits);
+    const Affine reduced = space.table.affine(terms, wrapped(a.value.leaf.constant, bits));
     return {{reduced}, space.table.range(reduced)};
   }
 
-  /// Whether the shift is by a constant; if so, sets `power`.
-  bool shiftAmount() {
+  /// A shift multiplies or divides by one of `powers`, or is poison.
+  void findPowers() {
     const Symbolic amount = asUnsigned(1);
-    const Int limit = bits == unbounded ? Int(maxShift) : Int(bits);
+    const Int most = bits == unbounded ? maxShift : bits - 1;
+    const auto powerOf = [&](Int count) {
+      return Int::powerOfTwo(static_cast<unsigned>(std::min(count, most).toInt64()));
+    };
     if (bits != unbounded)
-      failsIf(machine.outside(amount, {0, limit - 1}));
-    if (amount.value.isConstant() && Interval{0, limit - 1}.contains(amount.range))
-      power = Int::powerOfTwo(static_cast<unsigned>(amount.value.leaf.constant.toInt64()));
-    return power.has_value();
-  }
-
-  Piecewise remainderOf(const Piecewise &a, Int divisor) {
-    return arithmetic.map(a, Slope::Mixed, [&](const Affine &leaf) {
-      return arithmetic.add({leaf}, arithmetic.floorDiv({leaf}, divisor), -divisor);
-    });
+      failsIf(machine.outside(amount, {0, most}));
+    if (const Interval counts = rangeOf(amount); counts.lo >= 0 && (bits != unbounded || counts.hi <= most))
+      powers = {powerOf(counts.lo), powerOf(counts.hi)};
   }
 
   void requireMultiple(const Symbolic &a, Int divisor) {
     if (flags.exact)
-      failsIf(!arithmetic.within(remainderOf(a.value, divisor), {0, 0}));
+      failsIf(!arithmetic.isMultiple(a.value, divisor));
   }
 
+  /// The further it shifts, the nearer the result comes to 0, or to -1 for a negative number.
   Symbolic shiftRight() {
-    const bool logical = instruction.op == Op::LShr;
-    if (!shiftAmount())
-      return {.range = hull((logical ? asUnsigned(0) : asSigned(0)).range, {0, 0}), .poison = flagsMayFail()};
-    const Symbolic a = logical ? readUnsigned(0) : asSigned(0);
-    requireMultiple(a, *power);
-    return {arithmetic.floorDiv(a.value, *power),
-            {floorDiv(a.range.lo, *power), floorDiv(a.range.hi, *power)}};
+    findPowers();
+    const Symbolic a = instruction.op == Op::AShr ? asSigned(0)
+                       : powers.isPoint()         ? readUnsigned(0)
+                                                  : asUnsigned(0);
+    const Interval range{floorDiv(a.range.lo, powers.lo), floorDiv(a.range.hi, powers.lo)};
+    if (!powers.isPoint())
+      return unknownQuotient(hull(range, {range.lo < 0 ? -1 : 0, range.hi < 0 ? -1 : 0}));
+    requireMultiple(a, powers.lo);
+    return {arithmetic.floorDiv(a.value, powers.lo), range};
   }
 
   /// Division rounds towards zero, and the remainder has the sign of the dividend.
   Symbolic divide(const Symbolic &a, const Symbolic &b, bool remainder) {
-    const Int largest = std::max(abs(b.range.lo), abs(b.range.hi));
-    Interval range = hull(a.range, {0, 0});
-    if (remainder && largest > 0)
-      range = meet(range, {1 - largest, largest - 1});
-    if (!b.value.isConstant() || b.value.leaf.constant == 0)
-      return {.range = remainder || b.range.lo >= 0 ? range : hull(range, range * -1),
-              .poison = flagsMayFail()};
-    const Int divisor = abs(b.value.leaf.constant);
+    const Interval by = rangeOf(b);
+    // The least and the greatest magnitude of a divisor that is not zero.
+    const Int divisor = std::max({by.lo, -by.hi, Int(1)}), largest = std::max({-by.lo, by.hi, Int(1)});
+    Interval range{towardZero(a.range.lo, divisor), towardZero(a.range.hi, divisor)};
+    if (remainder)
+      range = meet(hull(a.range, {0, 0}), {1 - largest, largest - 1});
+    else if (by.lo < 0)
+      range = by.hi < 0 ? -range : hull(range, -range);
+    if (!b.value.isConstant() || by.lo == 0)
+      return unknownQuotient(hull(range, {0, 0}));
     requireMultiple(a, divisor);
     const auto ofPositive = [&](const Piecewise &x) {
-      return remainder ? remainderOf(x, divisor) : arithmetic.floorDiv(x, divisor);
+      return remainder ? arithmetic.mod(x, divisor) : arithmetic.floorDiv(x, divisor);
     };
     Piecewise value = ofPositive(a.value);
     if (a.range.lo < 0 && !flags.exact && divisor > 1) {
       const Piecewise negative = arithmetic.scale(ofPositive(arithmetic.scale(a.value, -1)), -1);
       value = arithmetic.choose(arithmetic.within(a.value, {.lo = 0}), value, negative);
     }
-    if (remainder)
-      return {value, range};
-    const int sign = b.value.leaf.constant.sign();
-    return {arithmetic.scale(value, sign),
-            Interval{floorDiv(a.range.lo, divisor), ceilDiv(a.range.hi, divisor)} * sign};
+    return {remainder ? value : arithmetic.scale(value, by.lo.sign()), range};
   }
 
   Symbolic connective() {
     const Formula a = machine.truth(raw(0)), b = machine.truth(raw(1));
     if (flags.disjoint)
       failsIf(logic.both(a, b));
-    return fromTruth(arithmetic, instruction.op == Op::And  ? logic.both(a, b)
-                                 : instruction.op == Op::Or ? logic.either(a, b)
-                                                            : logic.choose(a, !b, b));
+    return fromTruth(instruction.op == Op::And  ? logic.both(a, b)
+                     : instruction.op == Op::Or ? logic.either(a, b)
+                                                : logic.choose(a, !b, b));
   }
 
   /// Bits l to h - 1 of x, in place, are 2^l floor(x / 2^l) - 2^h floor(x / 2^h).
   Piecewise masked(const Symbolic &a, Int mask) {
-    const Slope slope = mask < 0 && allOnesFrom(-mask - 1) == -mask - 1 ? Slope::Rising : Slope::Mixed;
+    const Slope slope = mask < 0 && wholeBits({mask, mask}).lo == mask ? Slope::Rising : Slope::Mixed;
     return arithmetic.map(a.value, slope, [&](const Affine &leaf) {
       Piecewise total = Piecewise::constant(0);
       int edges = 0;
@@ -303,17 +310,18 @@ private:
       return {0, std::min(a.lo >= 0 ? a.hi : type.hi, b.lo >= 0 ? b.hi : type.hi)};
     if (instruction.op == Op::Xor && b == Interval{-1, -1})
       return a * -1 + b;
-    const Interval both = hull(a, b);
-    const Int ones = allOnesFrom(std::max(both.hi, -both.lo - 1));
-    if (both.lo >= 0)
-      return {instruction.op == Op::Or ? std::max(a.lo, b.lo) : Int(0), ones};
-    return {-ones - 1, instruction.op == Op::And ? both.hi : ones};
+    const Interval both = hull(a, b), whole = wholeBits(both);
+    if (instruction.op != Op::Or)
+      return {whole.lo, instruction.op == Op::And ? both.hi : whole.hi};
+    // Setting bits makes a number greater, but for the sign bit.
+    return {both.lo >= 0 ? std::max(a.lo, b.lo) : both.lo,
+            a.hi < 0 || b.hi < 0 ? -1 : std::min(whole.hi, a.hi + b.hi)};
   }
 
   /// Whether `a` is a multiple of a power of two that exceeds `b`.
   bool liesAbove(const Symbolic &a, const Symbolic &b) {
     return b.range.lo >= 0 && b.range.hi.isFinite() &&
-           arithmetic.within(remainderOf(a.value, allOnesFrom(b.range.hi) + 1), {0, 0}).isTrue();
+           arithmetic.isMultiple(a.value, wholeBits(b.range).hi + 1).isTrue();
   }
 
   /// Without common bits there is no carry, so the sum cannot overflow.
@@ -324,8 +332,7 @@ private:
       failsIf(!arithmetic.within(withConstant(a, b, common), {0, 0}));
     }
     Symbolic made = machine.sum(a, b);
-    if (!meet(made.range, type).empty())
-      made.range = meet(made.range, type);
+    tighten(made, made.value.isUnknown() ? bitwiseRange(a.range, b.range) : type);
     return made;
   }
 
@@ -369,10 +376,10 @@ private:
       const Formula a = machine.outside(asSigned(0), {.lo = 0}), b = machine.outside(asSigned(1), {.lo = 0});
       failsIf(logic.choose(a, !b, b));
       constexpr int toSigned = static_cast<int>(Predicate::Ult) - static_cast<int>(Predicate::Slt);
-      if (predicate >= Predicate::Ult)
+      if (isUnsigned(predicate))
         predicate = static_cast<Predicate>(static_cast<int>(predicate) - toSigned);
     }
-    return fromTruth(arithmetic, machine.compare(predicate, raw(0), raw(1), from));
+    return fromTruth(machine.compare(predicate, raw(0), raw(1), from));
   }
 
   MachineIntegers &machine;
@@ -388,10 +395,18 @@ private:
   unsigned from; ///< The width of the first operand.
   bool exact;
   Formula poison, wraps;
-  std::optional<Int> power;
+  Interval powers{.lo = 1};
 };
 
 } // namespace
+
+Interval wholeBits(const Interval &range) {
+  const Int largest = std::max(range.hi, -range.lo - 1);
+  Int power = largest.isFinite() ? 1 : largest;
+  while (power.isFinite() && power <= largest)
+    power += power;
+  return {range.lo < 0 ? -power : 0, power - 1};
+}
 
 Symbolic applyOperation(MachineIntegers &machine, ValueId id, std::span<const Symbolic *const> operands,
                         bool exact) {

@@ -21,8 +21,8 @@ struct Edge {
 /// edge, or go to a position from `limit` on, are known not to be the one that is asked about; so a loop on
 /// the way is seen in its last iteration. Where all paths join before `limit`, the branches in between are
 /// not consulted: that is what makes a block exact again after a branch that is not.
-template <class T, class Edges, class Outcome, class Choose>
-std::optional<T> decide(const Scope &scope, BlockId start, std::uint32_t limit, const Edges &edgesOf,
+template <class T, class Branches, class Outcome, class Choose>
+std::optional<T> decide(const Scope &scope, BlockId start, std::uint32_t limit, Branches &branches,
                         const Outcome &outcome, const Choose &choose) {
   const Program &program = scope.program();
   const auto shortcut = [&](BlockId block) {
@@ -61,7 +61,7 @@ std::optional<T> decide(const Scope &scope, BlockId start, std::uint32_t limit, 
     if (const BlockId join = shortcut(block); join != none)
       visit(join);
     else
-      for (const Edge &edge : edgesOf(block))
+      for (const Edge &edge : branches.edges(block))
         if (leadsOn(block, edge.target))
           visit(edge.target);
   }
@@ -75,7 +75,7 @@ std::optional<T> decide(const Scope &scope, BlockId start, std::uint32_t limit, 
       stop->result = resultAt(join);
       continue;
     }
-    for (const Edge &edge : edgesOf(block)) {
+    for (const Edge &edge : branches.edges(block)) {
       const std::optional<T> next =
           leadsOn(block, edge.target) ? resultAt(edge.target) : outcome(block, edge.target);
       if (next)

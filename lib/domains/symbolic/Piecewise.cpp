@@ -79,7 +79,7 @@ Piecewise Arithmetic::rebuild(const Tree &tree, Slope slope, const Piecewise &a,
   const bool least = tree.kind == Kind::Min;
   if (slope != Slope::Mixed)
     return least == (slope == Slope::Rising) ? min(a, b) : max(a, b);
-  const Formula firstIsLess = within(add(tree.a, tree.b, -1), {.hi = 0});
+  const Formula firstIsLess = atMost(tree.a, tree.b);
   return choose(least ? firstIsLess : !firstIsLess, a, b);
 }
 
@@ -113,6 +113,11 @@ Piecewise Arithmetic::floorDiv(const Piecewise &a, Int divisor) {
     return nestsDeeper(table, leaf.form, maxNesting) ? Piecewise::unknown()
                                                      : Piecewise{table.floorDiv(leaf, divisor)};
   });
+}
+
+Piecewise Arithmetic::mod(const Piecewise &a, Int divisor) {
+  return map(a, Slope::Mixed,
+             [&](const Affine &leaf) { return add({leaf}, floorDiv({leaf}, divisor), -divisor); });
 }
 
 Formula Arithmetic::within(const Piecewise &a, const Interval &interval) {

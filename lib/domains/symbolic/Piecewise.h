@@ -51,7 +51,15 @@ public:
   Piecewise add(const Piecewise &a, const Piecewise &b, Int factor = 1);
   Piecewise scale(const Piecewise &a, Int factor) { return add(Piecewise::constant(0), a, factor); }
   Piecewise floorDiv(const Piecewise &a, Int divisor);
+  /// In [0, divisor).
+  Piecewise mod(const Piecewise &a, Int divisor);
   Formula within(const Piecewise &a, const Interval &interval);
+  Formula equal(const Piecewise &a, const Piecewise &b) { return within(add(a, b, -1), {0, 0}); }
+  /// a <= b + slack.
+  Formula atMost(const Piecewise &a, const Piecewise &b, Int slack = 0) {
+    return within(add(a, b, -1), {.hi = slack});
+  }
+  Formula isMultiple(const Piecewise &a, Int divisor) { return within(mod(a, divisor), {0, 0}); }
 
   /// How a function orders its results: a monotone one commutes with minima and maxima.
   enum class Slope : std::uint8_t { Rising, Falling, Mixed };

@@ -1,6 +1,7 @@
 #include "domains/symbolic/Recurrence.h"
 
 #include "domains/symbolic/Symbols.h"
+#include "program/Instructions.h"
 
 #include <algorithm>
 
@@ -59,7 +60,7 @@ private:
   std::optional<Int> through(const Value &value) {
     switch (value.op) {
     case Op::Phi:
-      return program.loop(program.loopOf(value.block)).header == value.block ? std::nullopt : common(value);
+      return headsLoop(program, value.block) ? std::nullopt : common(value);
     case Op::Trunc:
     case Op::ZExt:
     case Op::SExt:
@@ -121,10 +122,8 @@ std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
   } else {
     std::ranges::transform(offsets.links, std::back_inserter(found.chain), &Offsets::Link::value);
   }
-  if (!found.neverWraps && !typeRange(bits).contains({*step, *step})) {
-    const Int least = typeRange(bits).lo;
-    found.step = mod(*step - least, Int::powerOfTwo(bits)) + least;
-  }
+  if (!found.neverWraps)
+    found.step = wrapped(*step, bits);
   return std::move(found);
 }
 

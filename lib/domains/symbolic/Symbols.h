@@ -15,6 +15,12 @@ inline Interval typeRange(unsigned bits) {
   return {-half, half - 1};
 }
 
+/// The signed value of that width that is congruent to the number.
+inline Int wrapped(Int number, unsigned bits) {
+  const Interval type = typeRange(bits);
+  return type.holds(number) ? number : mod(number - type.lo, Int::powerOfTwo(bits)) + type.lo;
+}
+
 class Symbols {
 public:
   Symbols(const Program &program, Table &table, std::pmr::memory_resource &memory);

@@ -273,7 +273,7 @@ ValueId Translator::add(Value value, const llvm::Value *origin) {
     value.location = locate(instruction->getDebugLoc());
   mayBePoison.push_back(
       value.op != Op::Freeze &&
-      (value.op == Op::Phi || !isComputed(value) || makesPoison(value) ||
+      (value.op == Op::Phi || !isComputed(value) || makesPoison(value, graph.values) ||
        llvm::any_of(value.operands, [&](ValueId operand) -> bool { return mayBePoison[operand]; })));
   origins.push_back(origin);
   graph.values.push_back(std::move(value));

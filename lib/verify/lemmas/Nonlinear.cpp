@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::size_t maxCongruences = 32;
 
-bool isArithmetic(Op op) { return op >= Op::Add && op <= Op::BitReverse && op != Op::Freeze; }
-
 } // namespace
 
 Piecewise Nonlinear::unsignedValue(ValueId id) {

@@ -35,7 +35,7 @@ PathCondition::PathCondition(Subject &subject, domains::Workspace &space, domain
     return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && isComputed(value);
   });
   frozen = sourcesOf(program, freezes);
-  known = findRanges(program, sourcesOf(program, parameters));
+  known = findRanges(space, sourcesOf(program, parameters));
 }
 
 Formula PathCondition::ran(BlockId block) {

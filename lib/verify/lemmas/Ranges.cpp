@@ -1,8 +1,7 @@
 #include "verify/lemmas/Ranges.h"
 
-#include "program/Slice.h"
-
-#include "domains/symbolic/Symbols.h"
+#include "domains/symbolic/Operation.h"
+#include "program/Instructions.h"
 
 #include <algorithm>
 #include <cassert>
@@ -20,124 +19,32 @@ unsigned zerosOf(Int number, unsigned bits) {
   return number == 0 ? bits : static_cast<unsigned>(mpz_scan1(number.toInteger().get_mpz_t(), 0));
 }
 
-/// The least [0, 2^k) or [-2^k, 2^k) around the interval. Bitwise operations stay within it.
-Interval wholeBits(const Interval &range) {
-  const Int largest = std::max(range.hi, -range.lo - 1);
-  const Int power =
-      largest == 0
-          ? 1
-          : Int::powerOfTwo(static_cast<unsigned>(mpz_sizeinbase(largest.toInteger().get_mpz_t(), 2)));
-  return {range.lo < 0 ? -power : 0, power - 1};
+/// The low bits that are zero in the result of an operation.
+unsigned zerosAfter(const Value &value, const Known &a, const Known &b) {
+  if (value.op == Op::Mul)
+    return a.zeros + b.zeros;
+  if (value.op == Op::Shl)
+    return a.zeros + static_cast<unsigned>(std::clamp<Int>(b.range.lo, 0, value.bits).toInt64());
+  if (value.op == Op::And)
+    return std::max(a.zeros, b.zeros);
+  const bool keeps = isOneOf(value.op, Op::Add, Op::Sub, Op::SRem, Op::URem, Op::Or, Op::Xor, Op::Abs) ||
+                     isCast(value.op) || isMinOrMax(value.op);
+  return keeps ? std::min(a.zeros, b.zeros) : 0;
 }
 
-Interval product(const Interval &a, const Interval &b) { return hull(a * b.lo, a * b.hi); }
-
-/// One operation on operands that are not poison.
-class Transfer {
-public:
-  Transfer(const Value &value, unsigned operandBits, const Known &a, const Known &b)
-      : value(value), bits(value.bits), operandBits(operandBits), a(a), b(b), type(domains::typeRange(bits)) {
-  }
-
-  Known result() const {
-    const Interval x = a.range, y = b.range, ux = asUnsigned(x), uy = asUnsigned(y);
-    const unsigned common = std::min(a.zeros, b.zeros);
-    const Interval towardZero = hull(x, {0, 0});
-    switch (value.op) {
-    case Op::Add:
-      return {fit(x + y, ux + uy), common};
-    case Op::Sub:
-      return {fit(x + y * -1, ux + uy * -1), common};
-    case Op::Mul:
-      return {fit(product(x, y), product(ux, uy)), a.zeros + b.zeros};
-    case Op::Shl:
-      return {fit(product(x, powers()), product(ux, powers())), a.zeros + leastShift()};
-    case Op::LShr:
-      return {asSigned({floorDiv(ux.lo, powers().hi), floorDiv(ux.hi, powers().lo)})};
-    case Op::AShr:
-      return {{floorDiv(x.lo, x.lo < 0 ? powers().lo : powers().hi),
-               floorDiv(x.hi, x.hi < 0 ? powers().hi : powers().lo)}};
-    case Op::UDiv:
-      return {asSigned({floorDiv(ux.lo, std::max(uy.hi, Int(1))), floorDiv(ux.hi, std::max(uy.lo, Int(1)))})};
-    case Op::URem:
-      return {asSigned({0, std::min(ux.hi, std::max(uy.hi - 1, Int(0)))}), common};
-    case Op::SDiv:
-      if (y.lo < 0)
-        return {hull(towardZero, towardZero * -1)};
-      return {
-          {ceilDiv(towardZero.lo, std::max(y.lo, Int(1))), floorDiv(towardZero.hi, std::max(y.lo, Int(1)))}};
-    case Op::SRem: {
-      const Int most = std::max({-y.lo, y.hi, Int(1)}) - 1;
-      return {meet(towardZero, {-most, most}), common};
-    }
-    case Op::And:
-      return {x.lo >= 0 || y.lo >= 0 ? Interval{0, std::min(ux.hi, uy.hi)}
-                                     : Interval{wholeBits(hull(x, y)).lo, std::max(x.hi, y.hi)},
-              std::max(a.zeros, b.zeros)};
-    case Op::Or:
-      return {meet(wholeBits(hull(x, y)), x.hi < 0 || y.hi < 0 ? Interval{.hi = -1}
-                                          : x.lo >= 0 && y.lo >= 0
-                                              ? Interval{std::max(x.lo, y.lo), x.hi + y.hi}
-                                              : Interval{.lo = std::min(x.lo, y.lo)}),
-              common};
-    case Op::Xor:
-      return {wholeBits(hull(x, y)), common};
-    case Op::SMin:
-      return {{std::min(x.lo, y.lo), std::min(x.hi, y.hi)}, common};
-    case Op::SMax:
-      return {{std::max(x.lo, y.lo), std::max(x.hi, y.hi)}, common};
-    case Op::UMin:
-      return {meet(hull(x, y), asSigned({std::min(ux.lo, uy.lo), std::min(ux.hi, uy.hi)})), common};
-    case Op::UMax:
-      return {hull(x, y), common};
-    case Op::Abs:
-      return {fit({0, std::max(-x.lo, x.hi)}, type), a.zeros};
-    case Op::Trunc:
-      return {fit(x, ux), a.zeros};
-    case Op::ZExt:
-      return {value.flags.nneg ? meet(x, {.lo = 0}) : ux, a.zeros};
-    case Op::SExt:
-      return a;
-    case Op::PopCount:
-    case Op::LeadingZeros:
-    case Op::TrailingZeros:
-      return {asSigned({0, bits})};
-    default:
-      return {type};
-    }
-  }
-
-private:
-  Interval asUnsigned(const Interval &range) const {
-    const Int modulus = Int::powerOfTwo(operandBits);
-    return range.lo >= 0  ? range
-           : range.hi < 0 ? range + Interval{modulus, modulus}
-                          : Interval{0, modulus - 1};
-  }
-  /// The numbers that the width keeps of the interval.
-  Interval asSigned(const Interval &range) const {
-    const Int modulus = Int::powerOfTwo(bits), shift = -floorDiv(range.lo - type.lo, modulus) * modulus;
-    return range.hi + shift <= type.hi ? range + Interval{shift, shift} : type;
-  }
-  /// From the results over the integers, for the signed and the unsigned readings of the operands.
-  Interval fit(const Interval &ofSigned, const Interval &ofUnsigned) const {
-    const Interval range = value.flags.nsw ? meet(ofSigned, type) : asSigned(ofSigned);
-    const Interval kept = meet(ofUnsigned, {0, Int::powerOfTwo(bits) - 1});
-    return value.flags.nuw && !kept.empty() ? meet(range, asSigned(kept)) : range;
-  }
-  unsigned shiftBy(Int amount) const {
-    return static_cast<unsigned>(std::min(amount, Int(bits - 1)).toInt64());
-  }
-  unsigned leastShift() const { return shiftBy(asUnsigned(b.range).lo); }
-  Interval powers() const {
-    return {Int::powerOfTwo(leastShift()), Int::powerOfTwo(shiftBy(asUnsigned(b.range).hi))};
-  }
-
-  const Value &value;
-  unsigned bits, operandBits;
-  const Known &a, &b;
-  Interval type;
-};
+/// The range that the model gives an operation, if it knows just the ranges of the operands.
+Interval rangeAfter(domains::MachineIntegers &machine, ValueId id, const Interval &a, const Interval &b) {
+  const auto anyIn = [](const Interval &range) {
+    return range.isPoint() ? domains::symbolicConstant(range.lo) : domains::Symbolic{.range = range};
+  };
+  const Value &value = machine.workspace().program.value(id);
+  const domains::Symbolic first = anyIn(a), second = anyIn(b);
+  const std::array operands{&first, &second};
+  const domains::Symbolic result =
+      applyOperation(machine, id, std::span(operands).first(value.operands.size()), /*exact=*/true);
+  const Interval range = machine.asSigned(result, value.bits).range;
+  return isMinOrMax(value.op) ? meet(range, hull(a, b)) : range;
+}
 
 Known join(const Known &a, const Known &b) {
   return a.range.empty()   ? b
@@ -145,18 +52,21 @@ Known join(const Known &a, const Known &b) {
                            : Known{hull(a.range, b.range), std::min(a.zeros, b.zeros)};
 }
 
-Known compute(const Program &program, const std::vector<Known> &known, const Value &value) {
+Known compute(domains::MachineIntegers &machine, const std::vector<Known> &known, ValueId id) {
+  const Program &program = machine.workspace().program;
+  const Value &value = program.value(id);
   const Interval type = domains::typeRange(value.bits);
   const std::span<const ValueId> operands = std::span(value.operands).subspan(value.op == Op::Select);
   if (value.op == Op::Constant)
     return {{Int(value.constant), Int(value.constant)}, zerosOf(Int(value.constant), value.bits)};
   if (value.range)
     return {{Int(value.range->least), Int(value.range->greatest)}};
-  if (value.bits == unbounded || operands.empty() || !isComputed(value) || value.op == Op::Opaque ||
-      value.op == Op::Freeze || program.value(operands[0]).bits == unbounded)
+  const bool picks = isOneOf(value.op, Op::Phi, Op::Select);
+  if (!(picks || isArithmetic(value.op)) || value.bits == unbounded || operands.empty() ||
+      program.value(operands[0]).bits == unbounded)
     return {type};
   Known result;
-  if (value.op == Op::Phi || value.op == Op::Select) {
+  if (picks) {
     for (const ValueId operand : operands)
       result = join(result, known[operand]);
     return result;
@@ -164,16 +74,16 @@ Known compute(const Program &program, const std::vector<Known> &known, const Val
   const Known &a = known[operands.front()], &b = known[operands.back()];
   if (a.range.empty() || b.range.empty())
     return result;
-  result = Transfer(value, program.value(operands[0]).bits, a, b).result();
-  result.zeros = std::min(result.zeros, value.bits);
-  const Int step = Int::powerOfTwo(result.zeros);
-  const Interval range = meet(result.range, type);
-  return {{ceilDiv(range.lo, step) * step, floorDiv(range.hi, step) * step}, result.zeros};
+  const unsigned zeros = std::min(zerosAfter(value, a, b), value.bits);
+  const Int step = Int::powerOfTwo(zeros);
+  return {rangeAfter(machine, id, a.range, b.range) / step * step, zeros};
 }
 
 } // namespace
 
-std::vector<Known> findRanges(const Program &program, const std::vector<bool> &wanted) {
+std::vector<Known> findRanges(domains::Workspace &space, const std::vector<bool> &wanted) {
+  const Program &program = space.program;
+  domains::MachineIntegers machine(space);
   assert(wanted.size() == program.graph().values.size());
   std::vector<Known> known(wanted.size());
   std::vector<ValueId> order;
@@ -189,7 +99,7 @@ std::vector<Known> findRanges(const Program &program, const std::vector<bool> &w
   for (unsigned round = 0; std::exchange(changed, false); ++round) {
     for (const ValueId id : order) {
       const Value &value = program.value(id);
-      Known next = compute(program, known, value);
+      Known next = compute(machine, known, id);
       if (value.op == Op::Phi && (next = join(next, known[id])) != known[id]) {
         changed = true;
         const Interval type = domains::typeRange(value.bits);
@@ -199,7 +109,7 @@ std::vector<Known> findRanges(const Program &program, const std::vector<bool> &w
         else if (value.bits != unbounded && ++growths[id] > patientRounds) {
           const Interval wide = growths[id] > 2 * patientRounds
                                     ? Interval{next.range.lo < 0 ? type.lo : 0, type.hi}
-                                    : wholeBits(next.range);
+                                    : domains::wholeBits(next.range);
           next.range = {next.range.lo < known[id].range.lo ? wide.lo : next.range.lo,
                         next.range.hi > known[id].range.hi ? floorDiv(wide.hi, step) * step : next.range.hi};
         }

@@ -2,8 +2,7 @@
 /// interval, and a number of low bits that are zero. Compilers take the ranges of parameters from the like.
 #pragma once
 
-#include "polydom/program/Program.h"
-#include "presburger/Int.h"
+#include "domains/symbolic/Workspace.h"
 
 namespace polydom::verification {
 
@@ -14,6 +13,6 @@ struct Known {
 };
 
 /// By ValueId, for the values marked in `wanted`, which holds the operands of all but its loads.
-std::vector<Known> findRanges(const Program &program, const std::vector<bool> &wanted);
+std::vector<Known> findRanges(domains::Workspace &space, const std::vector<bool> &wanted);
 
 } // namespace polydom::verification

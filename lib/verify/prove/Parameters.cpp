@@ -1,7 +1,6 @@
 #include "verify/prove/Parameters.h"
 
 #include "program/Slice.h"
-#include "program/Validate.h"
 #include "support/Budget.h"
 
 #include <algorithm>
