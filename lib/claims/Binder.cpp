@@ -2,6 +2,7 @@
 
 #include "claims/Readers.h"
 #include "domains/Scope.h"
+#include "notation/Dialect.h"
 #include "verify/prove/Parameters.h"
 
 #include <charconv>
@@ -12,7 +13,7 @@ namespace polydom {
 namespace formats {
 
 Set parseSet(const PlacedText &text, const Context &context) {
-  Result<Set> set = Set::parse(text.text, context);
+  Result<Set> set = parseSetIn(Dialect::Claims, text.text, context);
   if (!set)
     throw Abandoned{{text.place + ": " + set.error().message, set.error().kind}};
   return *std::move(set);

@@ -1,12 +1,38 @@
 #include "notation/Conditions.h"
 
-#include "notation/Sum.h"
-
 #include <algorithm>
 #include <cassert>
 
 namespace polydom {
 namespace {
+
+/// A sum of atoms. Its terms are sorted, and none is zero. Unlike the engine's forms it needs no budget, so
+/// printing cannot fail.
+struct Sum {
+  using Term = std::pair<std::uint32_t, Integer>;
+  std::vector<Term> terms;
+  Integer constant;
+
+  void add(std::uint32_t variable, const Integer &value) {
+    if (value == 0)
+      return;
+    const auto place = std::ranges::lower_bound(terms, variable, {}, &Term::first);
+    if (place == terms.end() || place->first != variable)
+      terms.emplace(place, variable, value);
+    else if ((place->second += value) == 0)
+      terms.erase(place);
+  }
+  void add(const Sum &other, const Integer &factor) {
+    for (const auto &[variable, value] : other.terms)
+      add(variable, value * factor);
+    constant += other.constant * factor;
+  }
+  void negate() {
+    for (Term &term : terms)
+      term.second = -term.second;
+    constant = -constant;
+  }
+};
 
 /// A variable, a quotient or a remainder.
 struct Atom {
@@ -20,11 +46,11 @@ struct Atom {
   unsigned uses = 0;          ///< Of a quotient, or of its remainder.
 };
 
-/// One constraint, as `subject relation other`.
-struct Comparison {
-  enum class Relation : std::uint8_t { AtLeast, AtMost, Equal };
+/// One constraint, as `subject sense other`.
+struct SolvedRow {
+  enum class Sense : std::uint8_t { AtLeast, AtMost, Equal };
   Condition condition;
-  Relation relation;
+  Sense sense;
   bool strict, constantOnly;
   std::string other;
 };
@@ -66,27 +92,26 @@ public:
   }
 
   /// Chains a lower and an upper bound of one subject, constant bounds first.
-  Conjunction finish() {
-    using Relation = Comparison::Relation;
+  PrintedDisjunct finish() {
+    using Sense = SolvedRow::Sense;
     for (auto &[sum, equality] : rows) {
       if (isBareRemainder(sum) && (equality || atom(atom(sum.terms[0].first).quotient).uses == 1))
         dropOffset(sum, equality);
-      comparisons.push_back(compare(std::move(sum), equality));
+      solved.push_back(compare(std::move(sum), equality));
     }
     shareSubjects();
-    std::ranges::sort(comparisons, {}, [](const Comparison &c) {
-      return std::tuple<const std::string &, Relation, bool, const std::string &>(
-          c.condition.subject, c.relation, !c.constantOnly, c.other);
+    std::ranges::sort(solved, {}, [](const SolvedRow &c) {
+      return std::tuple<const std::string &, Sense, bool, const std::string &>(c.condition.subject, c.sense,
+                                                                               !c.constantOnly, c.other);
     });
     std::vector<Condition> conditions;
-    for (auto group = comparisons.begin(); group != comparisons.end();) {
-      const auto endOf = [&](Relation relation) {
-        return std::find_if(group, comparisons.end(), [&](const Comparison &c) {
-          return c.relation > relation || c.condition.subject != group->condition.subject;
+    for (auto group = solved.begin(); group != solved.end();) {
+      const auto endOf = [&](Sense sense) {
+        return std::find_if(group, solved.end(), [&](const SolvedRow &c) {
+          return c.sense > sense || c.condition.subject != group->condition.subject;
         });
       };
-      const auto uppers = endOf(Relation::AtLeast), equalities = endOf(Relation::AtMost),
-                 end = endOf(Relation::Equal);
+      const auto uppers = endOf(Sense::AtLeast), equalities = endOf(Sense::AtMost), end = endOf(Sense::Equal);
       auto upper = uppers;
       for (auto lower = group; lower != uppers; ++lower) {
         lower->condition.text = upper != equalities
@@ -122,16 +147,15 @@ private:
   /// `i0 >= 0` has no upper bound of its own beside `3i0 < n`, and becomes `3i0 >= 0` to be chained to it.
   void shareSubjects() {
     const auto isSingleTerm = [](const std::string &text) { return text.find_first_of(" (") == text.npos; };
-    for (Comparison &lower : comparisons) {
-      if (lower.relation != Comparison::Relation::AtLeast || lower.other != "0" ||
+    for (SolvedRow &lower : solved) {
+      if (lower.sense != SolvedRow::Sense::AtLeast || lower.other != "0" ||
           !isSingleTerm(lower.condition.subject))
         continue;
       const std::string *shortest = nullptr;
-      for (const Comparison &upper : comparisons)
+      for (const SolvedRow &upper : solved)
         if (const std::string &subject = upper.condition.subject;
-            upper.relation == Comparison::Relation::AtMost &&
-            upper.condition.column == lower.condition.column && isSingleTerm(subject) &&
-            (shortest == nullptr || subject.size() < shortest->size()))
+            upper.sense == SolvedRow::Sense::AtMost && upper.condition.column == lower.condition.column &&
+            isSingleTerm(subject) && (shortest == nullptr || subject.size() < shortest->size()))
           shortest = &subject;
       if (shortest != nullptr)
         lower.condition.subject = *shortest;
@@ -225,7 +249,7 @@ private:
 
   /// The subject is the last term, as in `i1 < n - i0`. Terms of its sign join it where the other side would
   /// be left with none to add: `i0 + i1 <= 9`, not `i1 <= 9 - i0`.
-  Comparison compare(Sum sum, bool equality) const {
+  SolvedRow compare(Sum sum, bool equality) const {
     const auto lastTerm = std::ranges::max_element(sum.terms, {}, [&](const Sum::Term &term) {
       return std::tuple(columnOf(term.first), kindOf(term.first) == Atom::Kind::Variable, term.first);
     });
@@ -248,19 +272,19 @@ private:
     const bool strict = !equality && (sum.terms.empty() ? constant == inward : sgn(constant) == inward);
     if (strict)
       sum.constant -= inward;
-    using Relation = Comparison::Relation;
-    const Relation side = upper ? Relation::AtMost : Relation::AtLeast;
+    using Sense = SolvedRow::Sense;
+    const Sense side = upper ? Sense::AtMost : Sense::AtLeast;
     return {{column, hasQuotients, print(subject), equality || !upper, constant, {}},
-            equality ? Relation::Equal : side,
+            equality ? Sense::Equal : side,
             strict,
             sum.terms.empty(),
             print(sum)};
   }
 
-  static std::string plainly(const Comparison &c) {
-    if (c.relation == Comparison::Relation::Equal)
+  static std::string plainly(const SolvedRow &c) {
+    if (c.sense == SolvedRow::Sense::Equal)
       return c.condition.subject + " = " + c.other;
-    return c.condition.subject + (c.relation == Comparison::Relation::AtMost ? " <" : " >") +
+    return c.condition.subject + (c.sense == SolvedRow::Sense::AtMost ? " <" : " >") +
            (c.strict ? " " : "= ") + c.other;
   }
 
@@ -293,14 +317,14 @@ private:
   std::uint32_t firstLocal;
   std::vector<Atom> atoms;                ///< The locals, and then remainders.
   std::vector<std::pair<Sum, bool>> rows; ///< True for an equality.
-  std::vector<Comparison> comparisons;
+  std::vector<SolvedRow> solved;
   std::vector<std::string> declarations;
 };
 
 } // namespace
 
-std::optional<Conjunction> conditionsOf(const Matrix &disjunct, std::span<const std::string> names,
-                                        std::uint32_t firstLocal) {
+std::optional<PrintedDisjunct> conditionsOf(const Matrix &disjunct, std::span<const std::string> names,
+                                            std::uint32_t firstLocal) {
   assert(names.size() + 1 >= firstLocal + disjunct.locals);
   Writer writer(names, firstLocal, disjunct.locals);
   for (const Matrix::Row &row : disjunct.rows)

@@ -21,20 +21,20 @@ struct Condition {
   bool operator==(const Condition &other) const { return text == other.text; }
 };
 
-struct Conjunction {
+struct PrintedDisjunct {
   std::vector<Condition> conditions; ///< Sorted.
   std::vector<std::string> locals;   ///< To be declared by `exists`: "e0", or "e0 = floor(...)".
 
-  bool operator<(const Conjunction &other) const {
+  bool operator<(const PrintedDisjunct &other) const {
     return std::lexicographical_compare(conditions.begin(), conditions.end(), other.conditions.begin(),
                                         other.conditions.end());
   }
-  bool operator==(const Conjunction &) const = default;
+  bool operator==(const PrintedDisjunct &) const = default;
 };
 
 /// `names` has one name for each column from 1 on, with those of the locals from `firstLocal`. Nothing if a
 /// constraint is plainly false.
-std::optional<Conjunction> conditionsOf(const Matrix &disjunct, std::span<const std::string> names,
-                                        std::uint32_t firstLocal);
+std::optional<PrintedDisjunct> conditionsOf(const Matrix &disjunct, std::span<const std::string> names,
+                                            std::uint32_t firstLocal);
 
 } // namespace polydom

@@ -17,8 +17,8 @@ void Cursor::expected(const char *wanted) const {
                   (next->kind == Token::End ? "the end" : quoted(next->text)));
 }
 
-void Cursor::checkSize(const Integer &number) const {
-  if (mpz_size(number.get_mpz_t()) * GMP_NUMB_BITS > Set::maxNumberBits)
+void Cursor::checkSize(Int number) const {
+  if (!number.fitsInt64() && mpz_size(number.toInteger().get_mpz_t()) * GMP_NUMB_BITS > Set::maxNumberBits)
     tooManyBits();
 }
 
@@ -31,11 +31,11 @@ Integer Cursor::digits() {
   if (next[-1].text.size() > Set::maxNumberBits)
     tooManyBits();
   Integer value(std::string(next[-1].text), 10);
-  checkSize(value);
+  checkSize(Int(value));
   return value;
 }
 
-Integer Cursor::number() {
+Int Cursor::number() {
   Integer value = digits();
   if (accept('^')) {
     const Integer exponent = digits();
@@ -43,14 +43,14 @@ Integer Cursor::number() {
         exponent > Set::maxNumberBits)
       tooManyBits();
     mpz_pow_ui(value.get_mpz_t(), value.get_mpz_t(), exponent.get_ui());
-    checkSize(value);
+    checkSize(Int(value));
   }
-  return value;
+  return Int(value);
 }
 
-Integer Cursor::divisor() {
+Int Cursor::divisor() {
   const Token &first = *next;
-  Integer value = next->kind == Token::Number ? number() : 0;
+  const Int value = next->kind == Token::Number ? number() : 0;
   if (value == 0)
     fail(first, "a divisor must be a positive number, and " + quoted(first.text) + " is not");
   if (next->kind == '*')

@@ -3,6 +3,7 @@
 
 #include "notation/Scanner.h"
 #include "polydom/sets/Set.h"
+#include "presburger/Int.h"
 
 namespace polydom {
 
@@ -40,11 +41,11 @@ protected:
   [[noreturn]] void expected(const char *wanted) const;
 
   /// Reads 12, or 2^31.
-  Integer number();
+  Int number();
   /// Reads a positive number.
-  Integer divisor();
+  Int divisor();
   /// Fails at the last token if the number passes Set::maxNumberBits.
-  void checkSize(const Integer &number) const;
+  void checkSize(Int number) const;
 
   std::string_view text;
   std::vector<Token> tokens;

@@ -132,9 +132,9 @@ private:
     Token &opener = tokens[open.back().opener];
     if (opener.kind != (token.kind == ')' ? '(' : token.kind == ']' ? '[' : '{'))
       fail(token.text, quoted(token.text) + " does not close " + quoted(opener.text));
-    opener.opensFormula = open.back().hasCondition && !opener.opensChoice;
+    opener.opensCondition = open.back().hasCondition && !opener.opensChoice;
     open.pop_back();
-    if (opener.opensFormula && !open.empty())
+    if (opener.opensCondition && !open.empty())
       open.back().hasCondition = true;
   }
 

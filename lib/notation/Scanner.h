@@ -43,8 +43,8 @@ struct Token {
 
   Kind kind;
   std::string_view text;
-  bool opensFormula = false; ///< For '(': it holds a condition, not a number.
-  bool opensChoice = false;  ///< For '(': it holds `condition ? a : b`.
+  bool opensCondition = false; ///< For '(': it holds a condition, not a number.
+  bool opensChoice = false;    ///< For '(': it holds `condition ? a : b`.
 
   bool isLexicographic() const { return kind >= Before && kind <= NotBefore; }
   bool isRelation() const {

@@ -136,7 +136,7 @@ Assembler::Part SetWriter::writeDisjunct(const Disjunct &disjunct, int dimension
   for (const Cell &cell : std::span(cells).subspan(begin))
     hash = mix(hash, cell.value.toInt64() + (std::uint64_t{cell.column} << 20U));
   table.budget().spend(1 + cells.size() - begin);
-  return findOrMake(knownPieces, hash, dimensions, cells, begin,
+  return findOrMake(knownDisjuncts, hash, dimensions, cells, begin,
                     [&](std::span<const Cell> constraints) { return assemble(constraints, dimensions); });
 }
 

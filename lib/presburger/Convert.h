@@ -1,4 +1,4 @@
-/// Between rows and isl sets.
+/// Between the engine's unions and isl sets.
 #pragma once
 
 #include "polydom/sets/Set.h"
@@ -12,7 +12,7 @@
 namespace polydom::presburger {
 
 /// Writes unions as finished isl sets over one list of parameters, in the context of the table's budget.
-/// It shares the isl spaces, and equal pieces, among the sets that it writes.
+/// It shares the isl spaces, and equal disjuncts, among the sets that it writes.
 class SetWriter {
 public:
   SetWriter(Table &table, std::span<const Var> parameters, std::span<const std::string> names);
@@ -68,7 +68,7 @@ private:
   std::pmr::vector<Column> columns{&memory};          ///< From the first dimension on.
   std::pmr::vector<Cell> cells{&memory};
   std::pmr::vector<Assembler::Part> parts{&memory}, shared{&memory};
-  std::pmr::unordered_multimap<std::uint64_t, Known<Assembler::Part>> knownPieces{&memory};
+  std::pmr::unordered_multimap<std::uint64_t, Known<Assembler::Part>> knownDisjuncts{&memory};
   std::pmr::unordered_multimap<std::uint64_t, Known<Set>> knownSets{&memory};
 };
 
@@ -76,7 +76,8 @@ inline Int valueOf(const Entry &entry) {
   return entry.large != nullptr ? Int(*entry.large) : Int(entry.small);
 }
 
-/// Turns disjuncts into pieces, with their parameters and dimensions replaced, by position, by given values.
+/// Turns isl's disjuncts into the engine's, with their parameters and dimensions replaced, by position, by
+/// given values.
 class PieceReader {
 public:
   PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions);
@@ -95,7 +96,7 @@ private:
   ShortVector<Term> terms;
 };
 
-/// The rows of a set, with its parameters and dimensions replaced, by position, by the given values.
+/// The disjuncts of a set, with its parameters and dimensions replaced, by position, by the given values.
 Union readSet(Table &table, const Set &set, std::span<const Affine> parameters,
               std::span<const Affine> dimensions);
 

@@ -3,7 +3,6 @@
 #include "sets/Watchdog.h"
 #include "support/ContextState.h"
 
-#include <isl/map.h>
 #include <isl/options.h>
 #include <isl/val_gmp.h>
 
@@ -112,14 +111,27 @@ Set IslQuestion::set(isl_set *result) const {
   return Set::adopt(owned.release(), budget.context());
 }
 
+void requireContext(const Set &set, isl_ctx *ctx) {
+  if (SetAccess::raw(set) != nullptr && set.context().raw() != ctx)
+    throw Abandoned{{"the sets belong to different contexts"}};
+}
+
 Owned<isl_set> operand(const IslQuestion &question, const Set &set) {
   isl_set *raw = SetAccess::raw(set);
   if (raw == nullptr)
     return Owned<isl_set>(isl_set_empty(isl_space_params_alloc(question.ctx(), 0)));
-  if (isl_set_get_ctx(raw) != question.ctx())
-    throw Abandoned{{"the sets belong to different contexts"}};
+  requireContext(set, question.ctx());
   raw = isl_set_reset_user(isl_set_flatten(isl_set_copy(raw)));
   return Owned<isl_set>(set.isParameterSet() ? raw : isl_set_reset_tuple_id(raw));
+}
+
+isl_space *withIdsOf(const Set &source, isl_space *space) {
+  const std::vector<std::string> names = source.parameters();
+  for (unsigned k = 0; k < names.size(); ++k)
+    if (const int place = isl_space_find_dim_by_name(space, isl_dim_param, names[k].c_str()); place >= 0)
+      space = isl_space_set_dim_id(space, isl_dim_param, place,
+                                   isl_set_get_dim_id(SetAccess::raw(source), isl_dim_param, k));
+  return space;
 }
 
 bool isRational(isl_set *set) {

@@ -7,6 +7,7 @@
 
 #include <isl/aff.h>
 #include <isl/constraint.h>
+#include <isl/map.h>
 #include <isl/mat.h>
 #include <isl/set.h>
 #include <isl/space.h>
@@ -16,6 +17,8 @@ namespace polydom {
 
 struct IslFree {
   void operator()(isl_set *object) const { isl_set_free(object); }
+  void operator()(isl_map *object) const { isl_map_free(object); }
+  void operator()(isl_set_list *object) const { isl_set_list_free(object); }
   void operator()(isl_basic_set *object) const { isl_basic_set_free(object); }
   void operator()(isl_basic_set_list *object) const { isl_basic_set_list_free(object); }
   void operator()(isl_constraint *object) const { isl_constraint_free(object); }
@@ -82,6 +85,16 @@ auto askIsl(const Context &context, const Body &body)
 /// A new reference to the set as an operand: with a flat, unnamed tuple, and parameters known by name alone.
 /// Throws Abandoned if it belongs to another isl_ctx.
 Owned<isl_set> operand(const IslQuestion &question, const Set &set);
+
+/// isl tells parameters of one name apart by their pointers, which `operand` takes off. This gives those of
+/// `space` the pointers that they have in `source`.
+isl_space *withIdsOf(const Set &source, isl_space *space);
+
+/// Set::fromIsl, where messages call the set `the <type>`, as in "the isl_map is null".
+Result<Set> shareFromIsl(isl_set *set, const std::string &type);
+
+/// Throws Abandoned if the set belongs to another isl_ctx.
+void requireContext(const Set &set, isl_ctx *ctx);
 
 /// Whether any disjunct is a set of rational points.
 bool isRational(isl_set *set);

@@ -1,4 +1,5 @@
 /// The algebra and the predicates of sets, as questions to isl.
+#include "polydom/sets/Sample.h"
 #include "sets/Isl.h"
 #include "sets/Tuple.h"
 
@@ -30,16 +31,6 @@ template <class Body> auto withOperands(const Set &a, const Set &b, Widen widen,
     const Owned<isl_set> left = inSpaceOf(a, b), right = inSpaceOf(b, a);
     return body(question, left.get(), right.get());
   });
-}
-
-/// isl tells parameters of one name apart by their pointers, which `operand` takes off. This puts them back.
-isl_space *withIdsOf(const Set &source, isl_space *space) {
-  const std::vector<std::string> names = source.parameters();
-  for (unsigned k = 0; k < names.size(); ++k)
-    if (const int place = isl_space_find_dim_by_name(space, isl_dim_param, names[k].c_str()); place >= 0)
-      space = isl_space_set_dim_id(space, isl_dim_param, place,
-                                   isl_set_get_dim_id(SetAccess::raw(source), isl_dim_param, k));
-  return space;
 }
 
 /// Moves a result that was computed on operands back into the tuple of `like`, which has as many dimensions.
@@ -93,6 +84,13 @@ Result<Set> instance(const Set &set, const ParameterValues &values) {
   return set.fixParameters(values);
 }
 
+Point coordinatesOf(isl_point *point, isl_dim_type type, std::size_t count) {
+  Point coordinates;
+  for (int k = 0; std::cmp_less(k, count); ++k)
+    coordinates.push_back(toInteger(Owned<isl_val>(isl_point_get_coordinate_val(point, type, k)).get()));
+  return coordinates;
+}
+
 struct PointList {
   std::size_t dimensions, most;
   std::vector<Point> points;
@@ -100,10 +98,7 @@ struct PointList {
   static isl_stat add(isl_point *raw, void *user) {
     const Owned<isl_point> point(raw);
     auto &list = *static_cast<PointList *>(user);
-    Point &coordinates = list.points.emplace_back();
-    for (int k = 0; std::cmp_less(k, list.dimensions); ++k)
-      coordinates.push_back(
-          toInteger(Owned<isl_val>(isl_point_get_coordinate_val(raw, isl_dim_set, k)).get()));
+    list.points.push_back(coordinatesOf(raw, isl_dim_set, list.dimensions));
     return list.points.size() <= list.most ? isl_stat_ok : isl_stat_error;
   }
 };
@@ -232,6 +227,21 @@ Result<std::vector<Point>> Set::points(const ParameterValues &values, std::size_
     question.answer(status == isl_stat_ok ? isl_bool_true : isl_bool_error);
     std::ranges::sort(list.points, std::ranges::lexicographical_compare);
     return std::move(list.points);
+  });
+}
+
+Result<std::optional<Sample>> sampleOf(const Set &set) {
+  return askIsl(set.context(), [&](const IslQuestion &question) -> std::optional<Sample> {
+    const Owned<isl_point> point(isl_set_sample_point(set.toIsl()));
+    if (question.answer(isl_point_is_void(point.get())))
+      return std::nullopt;
+    Sample sample{{}, coordinatesOf(point.get(), isl_dim_set, set.dimensions())};
+    const std::vector<std::string> names = set.parameters();
+    const Point values = coordinatesOf(point.get(), isl_dim_param, names.size());
+    question.answer(isl_bool_true); // A limit may have kept isl from giving a coordinate.
+    for (std::size_t k = 0; k < names.size(); ++k)
+      sample.parameters.emplace(names[k], values[k]);
+    return sample;
   });
 }
 

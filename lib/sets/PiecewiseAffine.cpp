@@ -2,8 +2,6 @@
 
 #include "sets/Isl.h"
 
-#include <isl/map.h>
-
 #include <cstdlib>
 #include <ostream>
 
@@ -13,18 +11,15 @@ Result<PiecewiseAffine> PiecewiseAffine::ofGraph(const Set &graph, const std::op
   if (graph.dimensions() == 0)
     return Error{"the graph of a function needs a dimension for its value"};
   return askIsl(graph.context(), [&](const IslQuestion &question) {
-    using OwnedMap = std::unique_ptr<isl_map, decltype(&isl_map_free)>;
-    const OwnedMap map(isl_map_move_dims(isl_map_from_range(operand(question, graph).release()), isl_dim_in,
-                                         0, isl_dim_out, 0, graph.dimensions() - 1),
-                       isl_map_free);
+    const Owned<isl_map> map(isl_map_move_dims(isl_map_from_range(operand(question, graph).release()),
+                                               isl_dim_in, 0, isl_dim_out, 0, graph.dimensions() - 1));
     isl_pw_multi_aff *least = isl_map_lexmin_pw_multi_aff(isl_map_copy(map.get()));
     std::shared_ptr<isl_pw_aff> function(isl_pw_multi_aff_get_pw_aff(least, 0), isl_pw_aff_free);
     isl_pw_multi_aff_free(least);
     const auto withinKnown = [&](isl_map *raw) {
-      return OwnedMap(known ? isl_map_intersect_params(raw, operand(question, *known).release()) : raw,
-                      isl_map_free);
+      return Owned<isl_map>(known ? isl_map_intersect_params(raw, operand(question, *known).release()) : raw);
     };
-    const OwnedMap back = withinKnown(isl_map_from_pw_aff(isl_pw_aff_copy(function.get())));
+    const Owned<isl_map> back = withinKnown(isl_map_from_pw_aff(isl_pw_aff_copy(function.get())));
     if (!question.answer(isl_map_is_equal(withinKnown(isl_map_copy(map.get())).get(), back.get())))
       throw Abandoned{{"the set gives some point more than one value"}};
     return PiecewiseAffine(graph, std::move(function));

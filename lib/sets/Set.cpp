@@ -44,20 +44,22 @@ Set Set::adopt(isl_set *set, const Context &context) {
   return result;
 }
 
-Result<Set> Set::fromIsl(isl_set *set) {
+Result<Set> Set::fromIsl(isl_set *set) { return shareFromIsl(set, "isl_set"); }
+
+Result<Set> shareFromIsl(isl_set *set, const std::string &type) {
   if (set == nullptr)
-    return Error{"the isl_set is null"};
+    return Error{"the " + type + " is null"};
   if (std::optional<Error> error = checkIslVersion(isl_version()))
     return *std::move(error);
   if (isRational(set))
-    return Error{"the isl_set is a set of rational points", Error::Kind::Unsupported};
-  Set result = adopt(isl_set_copy(set), Context::borrow(isl_set_get_ctx(set)));
+    return Error{"the " + type + " is a set of rational points", Error::Kind::Unsupported};
+  Set result = Set::adopt(isl_set_copy(set), Context::borrow(isl_set_get_ctx(set)));
   std::set<std::string> seen;
   for (const std::string &name : result.parameters()) {
     if (name.empty())
-      return Error{"parameter " + std::to_string(seen.size()) + " of the isl_set has no name"};
+      return Error{"parameter " + std::to_string(seen.size()) + " of the " + type + " has no name"};
     if (!seen.insert(name).second)
-      return Error{"the isl_set has two parameters named '" + name + "'"};
+      return Error{"the " + type + " has two parameters named '" + name + "'"};
   }
   return result;
 }

@@ -37,7 +37,7 @@ isl_space *spaceOf(isl_space *parameters, const Tuple &tuple, std::span<const st
 } // namespace
 
 bool Tuple::operator<(const Tuple &other) const {
-  return std::tie(name, dimensions, nested) < std::tie(other.name, other.dimensions, other.nested);
+  return std::tie(name, nested, dimensions) < std::tie(other.name, other.nested, other.dimensions);
 }
 
 std::string Tuple::str() const {

@@ -2,8 +2,8 @@
 #include "Json.h"
 #include "Wording.h"
 #include "polydom/formats/DomainsJson.h"
-#include "polydom/verify/AfterLoop.h"
 #include "polydom/sets/Abandoned.h"
+#include "polydom/verify/AfterLoop.h"
 
 #include <fmt/core.h>
 

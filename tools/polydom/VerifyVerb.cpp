@@ -5,9 +5,9 @@
 #include "Wording.h"
 #include "polydom/formats/ReplayIr.h"
 #include "polydom/llvm/Claims.h"
-#include "polydom/simplify/Simplify.h"
 #include "polydom/sets/Abandoned.h"
 #include "polydom/sets/SharedBudget.h"
+#include "polydom/simplify/Simplify.h"
 
 #include <fmt/core.h>
 
@@ -113,7 +113,8 @@ private:
                           [&](llvm::Function &code) { loops = orAbandon(scevClaims(code)); });
     for (const ScevLoop &loop : loops) {
       // One hard loop must leave the others some of the function's budget.
-      const SharedBudget share(Context::ofThisThread(), batch.limits.work / std::min<std::size_t>(loops.size(), 8));
+      const SharedBudget share(Context::ofThisThread(),
+                               batch.limits.work / std::min<std::size_t>(loops.size(), 8));
       verifyLoop(function, loop, report);
     }
   }

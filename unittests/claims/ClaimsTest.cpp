@@ -66,6 +66,12 @@ TEST(Claims, StoredFilesOpenHoweverTheyWereSaved) {
   }
 }
 
+TEST(Claims, SavedSetsKeepTheirMeaning) {
+  for (const char *same : {"-2^32 < 0 <= i0 <", "i0 - 1 // 4 >= 0 and i0 <", "2i0 % 4 % 3 != 1 and 0 <= i0 <",
+                           "(i0 + 1 % 3 > 0) and i0 <", "-1 // 4 <= i0 <"})
+    EXPECT_EQ(outcomeOf(replaced(stored("version1.json"), "0 <= i0 <", same)), "proved") << same;
+}
+
 TEST(Claims, NoFileThatIsCutShortIsProved) {
   for (const char *name : samples) {
     const std::string text = stored(name);

@@ -1,4 +1,5 @@
-#include "polydom/sets/Set.h"
+#include "notation/Dialect.h"
+#include "polydom/sets/UnionRelation.h"
 
 #include <gtest/gtest.h>
 #include <isl/set.h>
@@ -119,6 +120,48 @@ TEST(Parser, RefusesWhatWouldOverflowTheStackOrMemory) {
   EXPECT_EQ(Set::parse("{ [" + names + "] : " + product + " }").error().message,
             "the set is too large: it multiplies out to millions of constraints");
   EXPECT_FALSE(Set::parse(std::string(Set::maxTextSize + 1, ' ')));
+}
+
+TEST(Parser, ReadsLongSums) {
+  std::string names = "x", sum = "x";
+  for (int k = 0; k < 1900; ++k) {
+    names += ", x" + std::to_string(k);
+    sum += " - x" + std::to_string(k);
+  }
+  const Result<Set> set = Set::parse("{ [" + names + "] : " + repeated(sum + " > 0 and ", 20) + "true }");
+  ASSERT_TRUE(set) << set;
+  EXPECT_EQ(set->constraints(), 1U);
+}
+
+TEST(Parser, TellsRelationsFromSets) {
+  EXPECT_EQ(Relation::parse("{ S[i] }").error().message, "column 8: this is a set, not a relation");
+  EXPECT_EQ(Relation::parse("{ S[i] -> [i]; T[i] -> [i] }").error().message,
+            "column 16: this part of the relation has another tuple than the first");
+  EXPECT_EQ(Relation::parse("{ }").error().message,
+            "column 3: the relation has no tuples: write '{ [i] -> [j] : false }' for an empty one");
+  EXPECT_EQ(UnionRelation::parse("{ S[i] -> [i]; T[i] }").error().message,
+            "column 21: this is a set, not a relation");
+  EXPECT_EQ(UnionSet::parse("{ S[i]; T[i] -> [i] }").error().message,
+            "column 14: this is a relation, not a set");
+  EXPECT_EQ(UnionSet::parse("{ : true }").error().message,
+            "column 3: expected a tuple such as '[i]', not ':'");
+  EXPECT_EQ(UnionRelation::parse("[n] -> {  }")->str(), "[n] -> { }");
+}
+
+TEST(Parser, KeepsTheMeaningOfSavedClaims) {
+  for (const auto &[saved, meaning] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"[i] : i > -2^32", "[i] : i > -4294967296"},
+           {"[i] : i = n * -2^2", "[i] : i = -4n"},
+           {"[i] : i < n - 1 // 4", "[i] : i < n"},
+           {"[i] : 2i % 4 % 3 = n", "[i] : 2*((i % 4) % 3) = n"},
+           {"[i] : (i + 1 % 3 = 0)", "[i] : i = -1"},
+           {"[-1 // 4, -5 % 3, 2 * -3 % 4, - -5 % 3]", "[0, -2, -6, 2]"},
+           {"[[0] -> [1]]; [2, 3]", "[0, 1]; [2, 3]"},
+       }) {
+    const Result<Set> set = parseSetIn(Dialect::Claims, "[n] -> { " + saved + " }", Context::ofThisThread());
+    ASSERT_TRUE(set) << saved << ": " << set;
+    EXPECT_EQ(*set, *Set::parse("[n] -> { " + meaning + " }")) << saved;
+  }
 }
 
 } // namespace

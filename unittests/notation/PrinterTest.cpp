@@ -1,4 +1,4 @@
-#include "polydom/sets/Set.h"
+#include "polydom/sets/UnionRelation.h"
 
 #include <gtest/gtest.h>
 
@@ -87,6 +87,12 @@ TEST(Printer, IsReadBackToTheSameSet) {
     ASSERT_EQ(*back, *set) << text;
     EXPECT_LE(back->disjuncts(), set->disjuncts()) << set;
   }
+}
+
+TEST(Printer, WritesOutputsAsTheirValues) {
+  for (const char *text : {"{ S[i, j] -> [i, 0, j] }", "[n] -> { S[i] -> T[n - i, 2i] : i > 0; U[] -> [] }",
+                           "{ S[i] -> S[j] : j = i + 1 }", "{ [A[i] -> []] -> [[i] -> B[1]] }"})
+    EXPECT_EQ(UnionRelation::parse(text)->str(), text);
 }
 
 } // namespace

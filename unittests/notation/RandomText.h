@@ -24,6 +24,19 @@ public:
     return text + " }";
   }
 
+  /// Parts in a few tuples, or pairs of tuples.
+  std::string severalParts(bool relation) {
+    scope = {"n", "m"};
+    std::string text = pick({"[n, m]", "[m, n, p']"}) + " -> { ";
+    do {
+      std::string shape = pick({"[#]", "S[#]", "S[#]", "T[]", "[A[#] -> []]"});
+      if (relation)
+        shape += pick({" -> [#]", " -> [#]", " -> S[#, #]", " -> [[] -> B[#]]"});
+      text += part(shape) + "; ";
+    } while (oneIn(2));
+    return text + "}";
+  }
+
   /// With one character dropped, doubled or moved, or a token put in.
   std::string mutated(std::string text) {
     const std::size_t place = below(text.size() - 1);

@@ -1,6 +1,8 @@
 /// Holds the operations of sets against their points, on random sets with equalities and strides.
 #include "notation/RandomText.h"
+#include "polydom/sets/Constraints.h"
 #include "polydom/sets/PiecewiseAffine.h"
+#include "polydom/sets/Sample.h"
 
 #include <algorithm>
 
@@ -72,6 +74,51 @@ TEST(Operations, GistTakesTheSetThatCrashesIsl) {
       *Set::parse(
           "[n, m] -> { S[i, j, k] : 2 <= i <= 5 and j = 1 and 0 <= k <= 4 and 2k - 3i + 2m + 3 = 0 }"),
       *Set::parse("[m, n] -> { : m <= 0 }"), {{"n", 0}, {"m", 0}});
+}
+
+/// `values` are those of the parameters and the dimensions.
+bool holds(const BasicSet &disjunct, Point values) {
+  const auto valueOf = [&](const LinearForm &form) {
+    Integer sum = form.constant;
+    for (std::size_t k = 0; k < values.size(); ++k)
+      sum += form.coefficients[k] * values[k];
+    return sum;
+  };
+  for (const auto &[numerator, divisor] : disjunct.quotients) {
+    Integer quotient = valueOf(numerator);
+    mpz_fdiv_q(quotient.get_mpz_t(), quotient.get_mpz_t(), divisor.get_mpz_t());
+    values.push_back(quotient);
+  }
+  return std::ranges::all_of(disjunct.equalities,
+                             [&](const LinearForm &form) { return valueOf(form) == 0; }) &&
+         std::ranges::all_of(disjunct.inequalities,
+                             [&](const LinearForm &form) { return valueOf(form) >= 0; });
+}
+
+TEST(Operations, ConstraintsAndSamplesDescribeTheSet) {
+  RandomText random;
+  for (int round = 0; round < 60; ++round) {
+    const Set set = *Set::parse(randomSet(random))->projectOut(2, 1);
+    const std::optional<Sample> sample = *sampleOf(set);
+    ASSERT_EQ(!sample, *set.isEmpty()) << set;
+    if (!sample)
+      continue;
+    const ParameterValues &at = sample->parameters;
+    EXPECT_TRUE(*set.contains(at, sample->point)) << set;
+    const std::vector<BasicSet> parts = *disjunctsOf(set);
+    const std::vector<std::string> names = set.parameters();
+    Points found;
+    for (int i = -3; i < 8; ++i)
+      for (int j = -3; j < 8; ++j)
+        if (std::ranges::any_of(parts, [&](const BasicSet &part) {
+              return holds(part, {at.at(names[0]), at.at(names[1]), i, j});
+            }))
+          found.push_back({i, j});
+    EXPECT_EQ(found, *set.points(at)) << set;
+  }
+  EXPECT_FALSE(*sampleOf(Set()));
+  EXPECT_TRUE(disjunctsOf(Set())->empty());
+  EXPECT_EQ((*sampleOf(*Set::parse("[n] -> { : n = 2^70 }")))->parameters.at("n"), Integer(1) << 70);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
-/// Each question gets the whole of its context's Limits. While a SharedBudget lives, all questions share them.
+/// Each question gets the whole of its context's Limits. While a SharedBudget lives, all questions share
+/// them.
 ///
 ///   const SharedBudget budget(Context::ofThisThread(), 50'000); // steps for both questions together
 ///   const Result<Set> even = Set::parse("{ [i] : i mod 2 = 0 }");

@@ -1,53 +1,57 @@
 /// The grammar of conditions and numbers in isl's notation. Errors are thrown as Abandoned.
 ///
 /// Whatever isl reads too means the same here. Where isl's releases disagree with one another, the text is
-/// refused.
+/// refused. Only Dialect::Claims differs.
 #pragma once
 
 #include "notation/Cursor.h"
+#include "notation/Dialect.h"
 #include "notation/Expression.h"
 
 #include <unordered_map>
 
 namespace polydom {
 
-class FormulaParser : protected Cursor {
+class ConditionParser : protected Cursor {
 protected:
-  FormulaParser(std::string_view text, Budget &budget) : Cursor(text), formulas(budget, tokens.size()) {}
+  ConditionParser(std::string_view text, Dialect dialect, Budget &budget)
+      : Cursor(text), dialect(dialect), unions(budget, tokens.size()) {}
 
   /// Forgets the names and variables that are declared while it lives.
-  class Scope {
+  class LocalNames {
   public:
-    explicit Scope(FormulaParser &parser)
+    explicit LocalNames(ConditionParser &parser)
         : parser(parser), names(parser.declared.size()), variables(parser.free.size()) {}
-    Scope(const Scope &) = delete;
-    Scope &operator=(const Scope &) = delete;
-    ~Scope() {
+    LocalNames(const LocalNames &) = delete;
+    LocalNames &operator=(const LocalNames &) = delete;
+    ~LocalNames() {
       for (; parser.declared.size() > names; parser.declared.pop_back())
         parser.meanings.erase(parser.declared.back());
       parser.free.resize(variables);
     }
 
   private:
-    FormulaParser &parser;
+    ConditionParser &parser;
     std::size_t names, variables;
   };
 
   /// Reads a name that is not in scope.
   const Token &newName();
   void declare(const Token &name, Expression meaning);
-  Expression addFree(std::uint32_t variable);
+  /// The variable is newer than all others in scope.
+  Expression addFree(Var variable);
 
   /// Whether a condition starts here, at a place where a number might too.
   bool startsCondition() const;
-  Formulas::Formula formula();
+  Union implication();
   Expression sum();
   /// A sum, or `condition ? a : b` without parentheses.
   Expression sumOrChoice();
 
-  Formulas formulas;
+  Dialect dialect;
+  UnionBuilder unions;
   std::unordered_map<std::string_view, Expression> meanings;
-  std::vector<std::uint32_t> free; ///< The parameters, dimensions and existential variables in scope.
+  std::vector<Var> free; ///< The parameters, dimensions and existential variables in scope, sorted.
 
 private:
   /// What stands before a product.
@@ -57,10 +61,10 @@ private:
     bool parenthesis = false; ///< Its sum opens a condition in parentheses.
   };
 
-  Formulas::Formula disjunction();
-  Formulas::Formula condition();
-  Formulas::Formula existential();
-  Formulas::Formula comparisons();
+  Union disjunction();
+  Union condition();
+  Union existential();
+  Union comparisons();
   std::vector<Expression> list();
   Expression checked(Expression value);
   int signs();
