@@ -59,7 +59,7 @@ private:
   /// The region, seen as if a branch tested every value.
   struct AllAsked {
     AllAsked(domains::Workspace &space, const domains::Settings &settings)
-        : scope(space.program, settings.region, {}, settings.asked, &space.memory),
+        : scope(space.program, settings.region, settings.asked, &space.memory),
           values(space, scope, settings) {}
     domains::Scope scope;
     domains::Evaluator values;
