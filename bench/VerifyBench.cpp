@@ -39,7 +39,9 @@ void scevCounts(benchmark::State &state, const std::string &ir) {
     for (std::size_t index = 0; index < module.size(); ++index)
       module.withFunction(index, [&](llvm::Function &function) {
         const Result<std::vector<ScevLoop>> loops = scevClaims(function);
-        for (const ScevLoop &loop : loops ? std::span<const ScevLoop>(*loops) : std::span<const ScevLoop>())
+        if (!loops)
+          return;
+        for (const ScevLoop &loop : *loops)
           for (const ScevCount &count : loop.counts)
             problems += expect(count.claim, Verdict::Refuted);
       });

@@ -1,7 +1,7 @@
 #include "queries/Obstacles.h"
 
 #include "domains/Scope.h"
-#include "program/Slice.h"
+#include "program/Instructions.h"
 #include "support/Budget.h"
 
 #include <algorithm>
@@ -30,32 +30,11 @@ std::optional<Kind> unknowable(const Program &, const Value &value) {
 /// Only a guess at the culprit, once construction has found a domain inexact.
 std::optional<Kind> notAffine(const Program &program, const Value &value) {
   const auto varies = [&](std::size_t i) { return program.value(value.operands[i]).op != Op::Constant; };
-  bool culprit = false;
-  switch (value.op) {
-  case Op::Mul:
-    culprit = varies(0) && varies(1);
-    break;
-  case Op::And:
-  case Op::Or:
-  case Op::Xor:
-    culprit = value.bits > 1 && varies(0) && varies(1);
-    break;
-  case Op::Shl:
-  case Op::LShr:
-  case Op::AShr:
+  bool culprit = value.op == Op::Freeze || isOnBits(value.op);
+  if (isOneOf(value.op, Op::Mul, Op::And, Op::Or, Op::Xor))
+    culprit = (value.op == Op::Mul || value.bits > 1) && varies(0) && varies(1);
+  else if (isShift(value.op) || isDivision(value.op))
     culprit = varies(1);
-    break;
-  case Op::Freeze:
-  case Op::PopCount:
-  case Op::LeadingZeros:
-  case Op::TrailingZeros:
-  case Op::ByteSwap:
-  case Op::BitReverse:
-    culprit = true;
-    break;
-  default:
-    culprit = isDivision(value.op) && varies(1);
-  }
   return culprit ? std::optional(Kind::NotAffine) : std::nullopt;
 }
 

@@ -3,7 +3,7 @@
 
 #include "domains/symbolic/Symbols.h"
 #include "presburger/Algebra.h"
-#include "presburger/Convert.h"
+#include "presburger/ReadByName.h"
 #include "presburger/coalesce/Reduce.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/project/Problem.h"
@@ -239,14 +239,12 @@ private:
   Union read(const Set &set) {
     if (set.dimensions() != 0)
       throw Abandoned{{"a run-time check needs sets of parameter values, not " + set.str()}};
-    std::vector<Affine> values;
-    for (const std::string &name : set.parameters()) {
+    return readByName(table, set, [&](const std::string &name) {
       const auto place = std::ranges::find(names, name);
       if (place == names.end())
         throw Abandoned{{"'" + name + "' is no parameter of the domains"}};
-      values.push_back(table.variable(vars[place - names.begin()]));
-    }
-    return readSet(table, set, values, {});
+      return table.variable(vars[place - names.begin()]);
+    });
   }
 
   /// Merging takes quadratic time, and would not make a great many disjuncts few enough.

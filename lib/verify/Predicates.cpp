@@ -2,6 +2,7 @@
 
 #include "presburger/Algebra.h"
 #include "presburger/solve/Decide.h"
+#include "program/Instructions.h"
 #include "queries/KeptAnalysis.h"
 #include "verify/witness/WitnessSearch.h"
 
@@ -99,8 +100,7 @@ Result<PredicateAnswer> answer(const RegionAnalysis &region, queries::KeptAnalys
     if (const std::optional<Error> error = kept.whyUnavailable(operand, question.block))
       return *error;
   const unsigned bits = space.program.value(question.a).bits;
-  if (bits != space.program.value(question.b).bits ||
-      (bits == unbounded && question.predicate >= Predicate::Ult))
+  if (bits != space.program.value(question.b).bits || (bits == unbounded && isUnsigned(question.predicate)))
     return Error{"the operands of a comparison need one width, and a bounded one if it is unsigned"};
   const Failures failures = findFailures(analysis, question);
   if (isEmpty(space.table, failures.instances))

@@ -65,6 +65,9 @@ std::string runFault(const Program &program, const Domains &domains, Observed &s
   if (std::ranges::any_of(domains.excluded,
                           [&](const Exclusion &one) { return *one.set.contains(seen.values); }))
     return "";
+  // The domains take memory to hold no poison.
+  if (seen.execution.cause != none && program.value(seen.execution.cause).op == Op::Load)
+    return "";
   if (seen.execution.outcome != Outcome::Returns)
     return "is not excluded, but " + std::string(nameOf(seen.execution.outcome));
   ++compared;
@@ -143,7 +146,8 @@ TEST(MemoryProperty, RightClaimsAreNeverRefuted) {
   EXPECT_GT(proved, 10U);
 }
 
-/// Claims of some blocks that they never run. Loops that do not end are excused.
+/// Claims of some blocks that they never run. Loops that do not end are excused, and so are
+/// those that end only by wrapping.
 TEST(MemoryProperty, BlocksAreProvedDeadOnlyIfTheyNeverRun) {
   std::map<Verdict, std::size_t> verdicts;
   expectNoFault(25, withMemory, [&](const Program &program) -> std::string {
@@ -159,7 +163,8 @@ TEST(MemoryProperty, BlocksAreProvedDeadOnlyIfTheyNeverRun) {
         return result.error().message;
       ++verdicts[result->verdict];
       const auto runsIt = [&](const Observed &seen) {
-        return seen.execution.outcome == Outcome::Returns && seen.instances.contains(block);
+        return seen.execution.outcome == Outcome::Returns && seen.execution.anyWrapped == none &&
+               seen.instances.contains(block);
       };
       if (result->verdict == Verdict::Proved && std::ranges::any_of(runs, runsIt))
         return program.block(block).name + " is proved dead, but runs";

@@ -1,5 +1,6 @@
 #include "polydom/program/Builder.h"
 
+#include "program/Instructions.h"
 #include "program/build/LastWrites.h"
 #include "program/build/Schedule.h"
 #include "program/interpret/Arithmetic.h"
@@ -132,7 +133,7 @@ Expr ProgramBuilder::place(Block block, const Expr &value) {
   BasicBlock &home = at(block);
   if (graph.values[id].block != none) {
     complain("block '" + home.name + "': a value that is placed here already stands in a block");
-  } else if (graph.values[id].op > Op::Poison) {
+  } else if (!belongsToNoBlock(graph.values[id].op)) {
     graph.values[id].block = block;
     home.instructions.push_back(id);
   }

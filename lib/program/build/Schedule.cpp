@@ -1,12 +1,14 @@
 #include "program/build/Schedule.h"
 
+#include "program/Instructions.h"
+
 #include <algorithm>
 #include <utility>
 
 namespace polydom {
 namespace {
 
-bool floats(const Value &value) { return value.op > Op::Poison && value.block == none; }
+bool floats(const Value &value) { return !belongsToNoBlock(value.op) && value.block == none; }
 
 /// For each value, the last of its operands' blocks.
 std::vector<BlockId> earliestBlocks(const Graph &graph, const ControlFlow &flow) {

@@ -1,7 +1,7 @@
 #include "polydom/program/Generator.h"
 
 #include "program/ControlFlow.h"
-#include "program/Slice.h"
+#include "program/Instructions.h"
 
 #include <algorithm>
 
@@ -73,8 +73,8 @@ void dropUnusedValues(Graph &graph) {
     keep(block.condition);
     keep(block.returned);
     for (const ValueId id : block.instructions)
-      if ((graph.values[id].op >= Op::Load && graph.values[id].op != Op::Float) ||
-          isDivision(graph.values[id].op))
+      if (const Op op = graph.values[id].op;
+          isDivision(op) || isOneOf(op, Op::Load, Op::Store, Op::Call, Op::Assume, Op::Use, Op::Promise))
         keep(id);
   }
   std::vector<Value> values;
