@@ -14,7 +14,8 @@ constexpr GeneratorOptions withMemory{.bits = 4, .maxLoops = 2, .memory = true};
 using Choose = std::function<Integer(const Choice &, const Instance &)>;
 
 Observed observe(const Program &program, const std::vector<Integer> &arguments, const Choose &choose,
-                 const std::vector<Parameter> &parameters = {}) {
+                 const std::vector<Parameter> &parameters,
+                 const std::function<void(BlockId)> &afterBlock = {}) {
   Observed seen{.arguments = arguments};
   const auto visit = [&](const Instance &at) {
     seen.instances[at.block()].emplace(at.counters().begin(), at.counters().end());
@@ -24,6 +25,8 @@ Observed observe(const Program &program, const std::vector<Integer> &arguments, 
     for (const Parameter &parameter : parameters)
       if (const std::optional<Integer> number = at.value(parameter.value))
         seen.values.try_emplace(parameter.name, *number);
+    if (afterBlock)
+      afterBlock(at.block());
     return true;
   };
   seen.execution = Interpreter(program).run(
@@ -42,20 +45,21 @@ std::vector<Observed> someRuns(const Program &program, const std::vector<Paramet
   return runs;
 }
 
-/// Runs a witness again. It lists only the choices that matter.
+/// Runs a witness again. For each load or call that matters, it lists a value each time that runs.
 Observed replay(const Program &program, const Witness &witness) {
   std::vector<Integer> arguments(program.arguments().size());
   for (const Binding &argument : witness.parameters)
     arguments.at(std::ranges::find(program.arguments(), argument.value) - program.arguments().begin()) =
         argument.number;
   std::vector<Binding> left = witness.choices;
-  return observe(program, arguments, [&](const Choice &choice, const Instance &) {
-    Integer number;
-    if (const auto next = std::ranges::find(left, choice.value, &Binding::value); next != left.end()) {
-      number = next->number;
-      left.erase(next);
-    }
-    return number;
+  const auto choose = [&](const Choice &choice, const Instance &) {
+    const auto next = std::ranges::find(left, choice.value, &Binding::value);
+    return next != left.end() ? next->number : Integer(0);
+  };
+  return observe(program, arguments, choose, {}, [&](BlockId block) {
+    for (const ValueId id : program.block(block).instructions)
+      if (const auto used = std::ranges::find(left, id, &Binding::value); used != left.end())
+        left.erase(used);
   });
 }
 
