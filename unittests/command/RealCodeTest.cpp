@@ -141,6 +141,35 @@ TEST_F(RealCode, AStuckLoopIsRefutedWhateverIsAssumed) {
   }
 }
 
+TEST_F(RealCode, UndefinedBehaviourFarAheadLeavesAGap) {
+  write("t.c", "void down(int *a, unsigned long n) { for (unsigned long i = n; i >= 0; i--) a[i] = 1; }\n"
+               "void bytes(int *a) { for (unsigned char i = 0; i < 256; i++) *a++ = 1; }\n"
+               "void all(int *a) { for (unsigned long i = 0; i != -1UL; i++) a[i] = 1; }\n"
+               "void upTo(int *a, unsigned n) { for (unsigned i = 0; i <= n; i++) *a++ = 1; }\n");
+  for (const nlohmann::json &function : answers({"check", "t.c"}, 1))
+    if (const nlohmann::json &loop = function["loops"][0]; function["function"] == "upTo")
+      EXPECT_EQ(loop["needs"], nlohmann::json({"nsw"}));
+    else
+      EXPECT_EQ(loop["witness"]["kind"], "stuck") << function["function"];
+  EXPECT_EQ(polydom({"check", "t.c", "--function", "upTo", "--assume", "none"}).status, 1);
+}
+
+TEST_F(RealCode, ALoopWhoseExitsAreInvariantIsStuck) {
+  write("stuck.c", "int g, t[4];\n"
+                   "void doubles(int n) { for (int i = 0; i < n; i *= 2) g = i; }\n"
+                   "void skips(int n) { for (int i = 0; i < n;) { if (i < 1) continue; i++; } }\n"
+                   "void global(void) { for (g = 1; g < 5;) t[1] = 1; }\n"
+                   "void absorbs(void) { for (float x = 1e9f; x < 2e9f; x++) g = 1; }\n");
+  for (const nlohmann::json &function : answers({"check", "stuck.c"}, 1))
+    EXPECT_EQ(function["loops"][0]["witness"]["kind"], "stuck") << function["function"];
+  write("ends.c", "int g;\n"
+                  "void doubles(int n) { for (int i = 1; i < n; i *= 2) g = i; }\n"
+                  "void writes(int *p) { for (g = 1; g < 5;) *p = 7; }\n"
+                  "void later(int *p, double x) { for (;; p++) if (*p && x > 0) break; }\n"
+                  "void inner(int n) { for (int i = 0; i * i < n;) for (int j = 0; j < 2; j++) i += j; }\n");
+  EXPECT_EQ(polydom({"check", "ends.c"}).status, 0);
+}
+
 TEST_F(RealCode, ForwardProgressIsTheAssumptionFinite) {
   write("t.c", "void f(int *a, unsigned n) { for (unsigned i = 0; i <= n; i++) a[0] = 0; }\n"
                "void g(int n) { for (int i = 0; i < n; i++) {} }\n"

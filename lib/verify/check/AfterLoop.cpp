@@ -24,7 +24,8 @@ struct Gap {
   Union staying;   ///< No iteration takes an exit, over the integers.
   Union endless;   ///< None does on the machine, where that differs.
   Union overflows; ///< A variable that steers the loop overflows first.
-  Union whole;     ///< All three.
+  Union cutShort;  ///< None would on the machine, but something else is undefined sooner or later.
+  Union whole;     ///< All four.
   std::vector<ValueId> overflowing{};
   /// Given that such an entry happens, it really is not left.
   bool certain = false;
@@ -103,6 +104,9 @@ private:
     verification::Overflows overflows = verification::findOverflows(machine(), loop);
     gap.overflows = withoutEmpty(less(table, overflows.entries, gap.whole));
     gap.whole = joined(std::move(gap.whole), gap.overflows);
+    if (wrapping && !isSubset(table, wrapping->loop(loop).infinite, gap.whole))
+      gap.cutShort = withoutEmpty(less(table, verification::neverLeft(*wrapping, loop), gap.whole));
+    gap.whole = joined(std::move(gap.whole), gap.cutShort);
     gap.overflowing = std::move(overflows.causes);
     gap.certain = domain.exact && machine().loop(loop).exact && unmodelled.empty() && overflows.exact;
     return gap;
@@ -112,6 +116,8 @@ private:
   /// seems to follow a wrap or an endless loop excuses nothing.
   Closure withoutUndefined(const Gap &gap) {
     Closure closure{.needs = {.nsw = true}, .causes = gap.overflowing};
+    // The rest of this part is in `endless`, so only the causes are wanted.
+    excuse(machine(), gap.loop, gap.cutShort, Reason::Undefined, closure.causes);
     closure.rest = joined(excuse(machine(), gap.loop, gap.staying, Reason::Undefined, closure.causes),
                           wrapping || !unmodelled.empty() ? gap.endless : integers.unending(gap.loop));
     return closure;
@@ -157,7 +163,9 @@ private:
     made.projected = less(table, made.expected, gap.staying);
     if (!isSubset(table, gap.staying, made.expected))
       made.expected = joined(std::move(made.expected), gap.staying);
-    if (gap.whole.empty()) {
+    if (unmodelled.empty() && !integers.scope().cleansUp(check.header))
+      made.stuck = verification::stuckEntries(machine(), loop);
+    if (gap.whole.empty() && made.stuck.empty()) {
       check.verdict = Verdict::Proved;
       return made;
     }
@@ -170,8 +178,6 @@ private:
       check.why = Why::Unsupported;
       return made;
     }
-    if (unmodelled.empty() && !integers.scope().cleansUp(check.header))
-      made.stuck = verification::stuckEntries(machine(), loop);
     Closure closure = close(gap);
     made.open = withoutEmpty(std::move(closure.rest));
     if (made.open.empty() && made.stuck.empty()) {

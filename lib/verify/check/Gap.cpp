@@ -72,6 +72,15 @@ Union withoutExit(Analysis &analysis, LoopId loop) {
   return staying;
 }
 
+Union neverLeft(Analysis &machine, LoopId loop) {
+  const BlockId header = machine.workspace().program.loop(loop).header;
+  Union entries = machine.loop(loop).infinite;
+  for (const Event &event : machine.events())
+    if (!entries.empty() && machine.isUndefined(event) && event.exact())
+      entries = machine.withoutLater(header, machine.scope().parentOf(loop), entries, event);
+  return entries;
+}
+
 Overflows findOverflows(Analysis &analysis, LoopId loop) {
   domains::Workspace &space = analysis.workspace();
   const domains::Scope &scope = analysis.scope();

@@ -13,6 +13,10 @@ Union less(Table &table, Union set, const Union &other);
 /// does.
 Union withoutExit(domains::Analysis &analysis, LoopId loop);
 
+/// The entries from which no iteration is sure to leave, even if undefined behaviour will cut the loop short,
+/// less those that come after undefined behaviour.
+Union neverLeft(domains::Analysis &machine, LoopId loop);
+
 struct Overflows {
   Union entries;
   bool exact = true; ///< Given that the entries happen.

@@ -2,6 +2,7 @@
 
 #include "presburger/Algebra.h"
 #include "presburger/solve/Decide.h"
+#include "verify/check/Invariant.h"
 
 namespace polydom::verification {
 
@@ -23,14 +24,17 @@ bool isMeantToEnd(const Program &program, LoopId id) {
   return hasExit;
 }
 
+bool isSurelyUndefined(const domains::Event &event, BlockId header) {
+  return event.reason == Reason::Undefined && (event.exact() || (event.sure && event.block == header));
+}
+
 /// The iterations that no undefined behaviour is sure to come before: before their start or, if `ended`,
 /// their end.
 Union withoutUndefined(domains::Analysis &machine, LoopId loop, Union iterations, bool ended) {
   Table &table = machine.workspace().table;
   const BlockId header = machine.workspace().program.loop(loop).header;
   for (const domains::Event &event : machine.events()) {
-    const bool isCertain = event.exact() || (event.sure && event.block == header);
-    if (iterations.empty() || event.reason != Reason::Undefined || !isCertain)
+    if (iterations.empty() || !isSurelyUndefined(event, header))
       continue;
     if (ended && machine.scope().loopOf(event.block) == loop)
       iterations = presburger::subtract(table, std::move(iterations), event.instances);
@@ -44,19 +48,25 @@ Union withoutUndefined(domains::Analysis &machine, LoopId loop, Union iterations
 
 /// `repeated` holds the iterations after a back edge, and `leaving` those of them that may leave. An
 /// iteration that comes after undefined behaviour is in no execution. If none that leaves remains, the loop
-/// is never left.
+/// is never left. Nor is it if its exits are invariant, which helps where the model cannot tell who leaves.
 Union stuckEntries(domains::Analysis &machine, LoopId loop) {
   domains::Workspace &space = machine.workspace();
+  const BlockId header = space.program.loop(loop).header;
+  const domains::LoopDomain &domain = machine.loop(loop);
+  // If each entry has an iteration that leaves, only undefined behaviour in the loop can keep it from there.
+  const auto cutsShort = [&](const domains::Event &event) { return isSurelyUndefined(event, header); };
+  if (domain.infinite.empty() && std::ranges::none_of(machine.eventsIn(loop), cutsShort))
+    return {};
   if (!isMeantToEnd(space.program, loop))
     return {};
   const auto during = [&](const domains::SharedUnion &disjuncts, const Interval &iterations) {
     return machine.cut(disjuncts, space.logic.within(space.counter(loop), iterations), loop).disjuncts;
   };
-  const domains::SharedUnion repeated =
-      during(machine.domain(space.program.loop(loop).header).disjuncts, {.lo = 1});
+  const domains::SharedUnion repeated = during(machine.domain(header).disjuncts, {.lo = 1});
   const domains::SharedUnion leaving =
       machine.cut(repeated, machine.evaluator().leaves(loop), loop).disjuncts;
-  if (!withoutUndefined(machine, loop, toUnion(leaving), /*ended=*/true).empty())
+  if (!withoutUndefined(machine, loop, toUnion(leaving), /*ended=*/true).empty() &&
+      (domain.exact || !hasInvariantExits(space.program, loop)))
     return {};
   return machine.project(withoutUndefined(machine, loop, toUnion(during(repeated, {1, 1})), /*ended=*/false),
                          loop, machine.scope().parentOf(loop));
