@@ -1,7 +1,6 @@
 #include "claims/Binder.h"
 
 #include "claims/Readers.h"
-#include "domains/Scope.h"
 #include "notation/Dialect.h"
 #include "verify/prove/Parameters.h"
 
@@ -35,8 +34,8 @@ Region bindRegion(const WrittenClaim &written, const NameIndex &names) {
   return region;
 }
 
-void addDomain(Claim &claim, std::size_t depth, BlockDomain domain, std::string_view place) {
-  if (const std::optional<Error> error = checkDimensions(claim.program, domain, depth))
+void addDomain(Claim &claim, const domains::Scope &scope, BlockDomain domain, std::string_view place) {
+  if (const std::optional<Error> error = checkFit(scope, domain))
     reject(place, error->message);
   claim.blocks.push_back(std::move(domain));
 }
@@ -89,10 +88,8 @@ public:
         continue;
       }
       const BlockId block = names.block(statement.name, statement.domain.place);
-      if (!scope.contains(block) && program.position(block) != none)
-        reject(statement.domain.place, "the block '" + statement.name + "' lies outside the region");
-      addDomain(claim, scope.contains(block) ? scope.loopsAround(block).size() : 0,
-                {block, read(statement.domain, parseSet), statement.exact}, statement.domain.place);
+      addDomain(claim, scope, {block, read(statement.domain, parseSet), statement.exact},
+                statement.domain.place);
     }
     if (written.context)
       claim.context = read(*written.context, parseParameterSet);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "claims/polly/ScevText.h"
+#include "domains/Scope.h"
 
 namespace polydom::formats {
 
@@ -10,8 +11,8 @@ Set parseSet(const PlacedText &text, const Context &context);
 /// Likewise one that has dimensions.
 Set parseParameterSet(const PlacedText &text, const Context &context);
 Region bindRegion(const WrittenClaim &written, const NameIndex &names);
-/// Adds the block's domain to the claim, or rejects one of the wrong dimension.
-void addDomain(Claim &claim, std::size_t depth, BlockDomain domain, std::string_view place);
+/// Adds the block's domain to the claim, or rejects one that does not fit the region.
+void addDomain(Claim &claim, const domains::Scope &scope, BlockDomain domain, std::string_view place);
 
 /// For Polly's print and jscop.
 Claim bindPolly(const WrittenClaim &written, const Program &program, const Context &context);

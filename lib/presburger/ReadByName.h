@@ -15,4 +15,12 @@ Union readByName(Table &table, const Set &set, const ValueOf &valueOf,
   return readSet(table, set, parameters, dimensions);
 }
 
+/// The first `count` of `vars`, to which it adds new variables if there are too few.
+inline std::vector<Affine> firstVariables(Table &table, std::vector<Var> &vars, std::size_t count) {
+  std::vector<Affine> values;
+  for (std::size_t k = 0; k < count; ++k)
+    values.push_back(table.variable(k < vars.size() ? vars[k] : vars.emplace_back(table.addVariable())));
+  return values;
+}
+
 } // namespace polydom::presburger

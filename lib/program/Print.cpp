@@ -1,5 +1,8 @@
 #include "polydom/program/Print.h"
 
+#include "program/Instructions.h"
+#include "support/Text.h"
+
 #include <algorithm>
 #include <ostream>
 #include <set>
@@ -35,13 +38,7 @@ std::string quoted(const std::string &name) {
   const auto plain = [](unsigned char c) { return std::isalnum(c) || c == '.' || c == '_'; };
   if (!name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) && std::ranges::all_of(name, plain))
     return name;
-  std::string text = "\"";
-  for (const unsigned char c : name)
-    if (c < ' ' || c == '"' || c == '\\')
-      text += {'\\', "0123456789ABCDEF"[c / 16], "0123456789ABCDEF"[c % 16]};
-    else
-      text += static_cast<char>(c);
-  return text + '"';
+  return '"' + escaped(name, "\"\\") + '"';
 }
 
 std::string flagsOf(const Flags flags) {
@@ -74,11 +71,12 @@ public:
   }
 
   std::string run() {
-    std::string text = "define void @" + quoted(program.name()) + "(";
-    for (const ValueId id : program.arguments())
-      text +=
-          (text.back() == '(' ? "" : ", ") + typeOf(program.value(id).bits) + rangeOf(id) + " " + names[id];
-    text += program.graph().mustReturn ? ") willreturn {\n" : ") {\n";
+    const auto declared = [&](ValueId id) {
+      return typeOf(program.value(id).bits) + rangeOf(id) + " " + names[id];
+    };
+    std::string text = "define void @" + quoted(program.name()) + "(" +
+                       listed(program.arguments(), declared) +
+                       (program.graph().mustReturn ? ") willreturn {\n" : ") {\n");
     for (const BlockId block : program.order()) {
       text += labels[block] + ":\n";
       for (const ValueId id : program.block(block).instructions)
@@ -122,9 +120,7 @@ private:
     const Value &value = program.value(id);
     const std::string word = mnemonics[static_cast<std::size_t>(value.op)], type = typeOf(value.bits);
     const std::string result = names[id] + " = ", head = result + word + flagsOf(value.flags) + " ";
-    std::string list;
-    for (const ValueId operand : value.operands)
-      list += (list.empty() ? "" : ", ") + typed(operand);
+    std::string list = listed(value.operands, [&](ValueId operand) { return typed(operand); });
     switch (value.op) {
     case Op::Trunc:
     case Op::ZExt:
@@ -161,7 +157,7 @@ private:
     default:
       break;
     }
-    if (value.op <= Op::Xor)
+    if (isBinaryOperator(value.op))
       return head + typed(value.operands[0]) + ", " + names[value.operands[1]];
     if (value.op == Op::Abs || value.op == Op::LeadingZeros || value.op == Op::TrailingZeros)
       list += value.flags.nsw ? ", i1 true" : ", i1 false";
@@ -198,7 +194,8 @@ private:
     else if (op == FloatOp::Resize)
       text += result + (from < value.bits ? " = fpext " : " = fptrunc ") + list + " to " + to;
     else
-      text += result + " = " + word + " " + list + (op >= FloatOp::FromSigned ? " to " + to : "");
+      text += result + " = " + word + " " + list +
+              (isOneOf(op, FloatOp::FromSigned, FloatOp::FromUnsigned) ? " to " + to : "");
     return text + "\n  " + names[id] + " = bitcast " + to + " " + result + " to " + typeOf(value.bits);
   }
 
@@ -227,10 +224,9 @@ private:
                 label(block.successors[i + 1]);
       return text + " ]";
     default:
-      text = block.terminator == Terminator::Branch ? typed(block.condition) : "";
-      for (const BlockId successor : block.successors)
-        text += (text.empty() ? "" : ", ") + label(successor);
-      return (block.terminator == Terminator::Choice ? "choose " : "br ") + text;
+      text = block.terminator == Terminator::Branch ? typed(block.condition) + ", " : "";
+      return (block.terminator == Terminator::Choice ? "choose " : "br ") + text +
+             listed(block.successors, [&](BlockId next) { return label(next); });
     }
   }
 

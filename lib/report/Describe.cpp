@@ -1,6 +1,7 @@
 // A verdict for people.
 #include "polydom/simplify/Simplify.h"
 #include "polydom/verify/Verify.h"
+#include "verify/PointText.h"
 
 #include <algorithm>
 
@@ -13,29 +14,21 @@ std::string row(std::string label, const std::string &text) {
 }
 
 /// "n = -56 (200 unsigned)" for the narrow numbers that are more often meant so.
-std::string argumentsText(const Program &program, const Witness &witness) {
-  std::string text;
-  for (const Binding &argument : witness.parameters) {
-    const unsigned bits = program.value(argument.value).bits;
-    const std::string type = argument.floatBits != 0 ? (bits == 32 ? "float" : "double")
-                             : bits == unbounded     ? "int"
-                                                     : 'i' + std::to_string(bits);
-    text += (text.empty() ? "" : ", ") + type + ' ' + toString({&argument, 1});
-    if (argument.number < 0 && bits != unbounded && bits <= 16)
-      text += bits == 1 ? " (true)" : " (" + Integer(argument.number + (1 << bits)).get_str() + " unsigned)";
-  }
-  return text.empty() ? "none" : text;
+std::string argumentText(const Program &program, const Binding &argument) {
+  const unsigned bits = program.value(argument.value).bits;
+  const std::string type = argument.floatBits != 0 ? (bits == 32 ? "float" : "double")
+                           : bits == unbounded     ? "int"
+                                                   : 'i' + std::to_string(bits);
+  std::string text = type + ' ' + toString({&argument, 1});
+  if (argument.number < 0 && bits != unbounded && bits <= 16)
+    text += bits == 1 ? " (true)" : " (" + Integer(argument.number + (1 << bits)).get_str() + " unsigned)";
+  return text;
 }
 
-std::string instanceText(const Program &program, const Witness &witness) {
-  const BasicBlock &block = program.block(witness.block);
-  std::string text = '%' + block.name + " [";
-  for (const Integer &counter : witness.iteration)
-    text += (text.back() == '[' ? "" : ", ") + counter.get_str();
-  text += ']';
-  return block.location.line == 0
-             ? text
-             : text + " at " + block.location.file + ':' + std::to_string(block.location.line);
+std::string instanceText(const BasicBlock &block, const Point &iteration) {
+  const SourceLocation &at = block.location;
+  return '%' + block.name + ' ' + tupleText(iteration) +
+         (at.line == 0 ? "" : " at " + at.file + ':' + std::to_string(at.line));
 }
 
 std::string setText(const Set &set) { return simplify(set).withoutNames().str(); }
@@ -52,8 +45,9 @@ std::string refutationText(const Claim &claim, const Verification &result) {
       {"a loop never ends", "loop", "it ends", "it never ends"}};
   const Witness &witness = *result.witness;
   const Wording &wording = wordings[static_cast<std::size_t>(witness.kind)];
+  const std::string arguments = listed(witness.parameters, std::bind_front(argumentText, claim.program));
   std::string text = std::string("refuted: ") + wording.headline + '\n' +
-                     row("arguments", argumentsText(claim.program, witness));
+                     row("arguments", arguments.empty() ? "none" : arguments);
   if (!witness.choices.empty())
     text += row("choices", toString(witness.choices));
   std::vector<Binding> derived = result.values;
@@ -63,7 +57,8 @@ std::string refutationText(const Claim &claim, const Verification &result) {
     text += row("parameters", toString(derived));
   if (result.earlierEntries > 0)
     text += row("when", "at entry " + std::to_string(result.earlierEntries + 1) + " into the region");
-  text += row(wording.subject, instanceText(claim.program, witness)) + row("claimed", wording.claimed);
+  text += row(wording.subject, instanceText(claim.program.block(witness.block), witness.iteration)) +
+          row("claimed", wording.claimed);
   text += row("in fact",
               wording.happens + std::string(witness.replayed ? " (replayed)"
                                                              : " (by the exact model; too long to replay)"));
@@ -78,17 +73,19 @@ std::string refutationText(const Claim &claim, const Verification &result) {
 
 } // namespace
 
+std::vector<std::string> namesOf(const Assumptions &assumptions) {
+  std::vector<std::string> names = {assumptions.nsw ? "nsw" : "", assumptions.finite ? "finite" : "",
+                                    assumptions.nowrap ? "nowrap" : ""};
+  std::erase(names, "");
+  return names;
+}
+
 std::string describe(const Claim &claim, const Verification &result) {
   if (result.witness)
     return refutationText(claim, result);
   if (result.verdict != Verdict::Proved)
     return "unknown: " + result.reason + '\n';
-  std::string needs;
-  for (const auto &[needed, name] :
-       {std::pair{result.needs.nsw, "nsw"}, {result.needs.finite, "finite"}, {result.needs.nowrap, "nowrap"}})
-    if (needed)
-      needs += (needs.empty() ? ", needs " : ", ") + std::string(name);
-  return "proved" + needs + '\n';
+  return result.needs == Assumptions{} ? "proved\n" : "proved, needs " + listed(namesOf(result.needs)) + '\n';
 }
 
 } // namespace polydom

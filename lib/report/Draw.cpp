@@ -2,6 +2,7 @@
 #include "polydom/formats/Draw.h"
 
 #include "report/DrawPlane.h"
+#include "verify/PointText.h"
 
 #include <algorithm>
 
@@ -170,7 +171,7 @@ Chart refutationChart(const Claim &claim, const Verification &result, const View
     if (point.contains(name))
       shown.emplace_back(name, point[name]);
   chart.witness = plane.cellOf(chart, point);
-  chart.witnessLabel = "the witness" + std::string(shown.empty() ? "" : ": ") + listOf(shown);
+  chart.witnessLabel = "the witness" + valuesText(": ", shown);
   return chart;
 }
 
@@ -216,7 +217,7 @@ Result<std::string> drawGap(const LoopCheck &loop, std::span<const Parameter> pa
             known != parameters.end())
           point.insert(shown.emplace_back(known->name, binding.number));
       chart.witness = plane.cellOf(chart, point);
-      chart.witnessLabel = "the witness: " + listOf(shown);
+      chart.witnessLabel = "the witness" + valuesText(": ", shown);
     }
     return chart;
   });

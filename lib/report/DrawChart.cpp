@@ -1,6 +1,7 @@
 #include "report/DrawChart.h"
 
 #include "polydom/simplify/Simplify.h"
+#include "support/Text.h"
 
 #include <fmt/core.h>
 
@@ -59,13 +60,13 @@ public:
         "\n<title>{3}</title>\n"
         R"(<rect width="{0}" height="{1}" fill="white"/>)"
         "\n{4}</svg>\n",
-        right + margin, bottom + margin, ink, xmlText(visible(chart.title)), body);
+        right + margin, bottom + margin, ink, xmlText(escaped(chart.title)), body);
   }
 
 private:
   /// Returns where the text ends, if it starts at x.
   int write(int x, int y, std::string_view content, std::string_view style = "") {
-    std::string shown = visible(content);
+    std::string shown = escaped(content);
     if (shown.size() > longestLine)
       shown.replace(longestLine - 3, shown.npos, "...");
     body += fmt::format(R"(<text x="{}" y="{}" xml:space="preserve"{}>{}</text>)"
@@ -193,13 +194,6 @@ private:
 std::string shortText(const Set &set) {
   const std::string text = simplify(set).withoutNames().str();
   return text.substr(text.find('{'));
-}
-
-std::string visible(std::string_view text) {
-  std::string out;
-  for (const char c : text)
-    out += c >= ' ' && c <= '~' ? std::string(1, c) : fmt::format("\\{:02X}", static_cast<unsigned char>(c));
-  return out;
 }
 
 std::string svgOf(const Chart &chart) { return Painter(chart).paint(); }

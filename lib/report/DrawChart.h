@@ -38,7 +38,4 @@ std::string svgOf(const Chart &chart);
 /// The set, simplified, without its list of parameters.
 std::string shortText(const Set &set);
 
-/// Printable ASCII only: other bytes are written as in LLVM's names, like \0A.
-std::string visible(std::string_view text);
-
 } // namespace polydom

@@ -1,6 +1,8 @@
 /// The control-flow graph with its domains, as DOT.
 #include "polydom/formats/Draw.h"
+#include "program/Instructions.h"
 #include "report/DrawChart.h"
+#include "support/Text.h"
 
 #include <fmt/core.h>
 
@@ -10,7 +12,7 @@ namespace {
 /// The inside of a quoted string. Graphviz reads HTML entities there too.
 std::string dotText(std::string_view text) {
   std::string out;
-  for (const char c : visible(text))
+  for (const char c : escaped(text))
     out += c == '&' ? "&amp;" : (c == '"' || c == '\\' ? "\\" : "") + std::string(1, c);
   return out;
 }
@@ -46,8 +48,8 @@ std::string drawControlFlow(const Program &program, const Domains &domains) {
     const BasicBlock &block = program.block(entry.block);
     for (; !open.empty() && !program.contains(open.back(), entry.block); open.pop_back())
       nodes += "  }\n";
-    if (const LoopId loop = program.loopOf(entry.block);
-        loop != none && program.loop(loop).header == entry.block && entry.domain.dimensions() > open.size()) {
+    if (headsLoop(program, entry.block) && entry.domain.dimensions() > open.size()) {
+      const LoopId loop = program.loopOf(entry.block);
       nodes += fmt::format(
           "  subgraph cluster_{} {{ label=\"i{}\"; labeljust=l; color=\"#8c959f\"; style=rounded\n", loop,
           open.size());

@@ -1,22 +1,17 @@
 #include "report/DrawPlane.h"
 
+#include "domains/symbolic/Symbols.h"
 #include "presburger/Algebra.h"
 #include "presburger/Convert.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/solve/Decide.h"
+#include "verify/PointText.h"
 
 #include <algorithm>
 
 namespace polydom {
 
 using namespace presburger;
-
-std::string listOf(const std::vector<std::pair<std::string, Integer>> &values) {
-  std::string text;
-  for (const auto &[name, value] : values)
-    text += (text.empty() ? "" : ", ") + name + " = " + value.get_str();
-  return text;
-}
 
 Plane::Plane(const Context &context, std::span<const Parameter> parameters)
     : budget(context), typed(parameters) {}
@@ -29,10 +24,8 @@ const Plane::Variable *Plane::find(const std::string &name) const {
 Affine Plane::declare(const std::string &name, bool isCounter) {
   if (const Variable *known = find(name))
     return table.variable(known->var);
-  Interval range;
-  if (const auto parameter = std::ranges::find(typed, name, &Parameter::name);
-      parameter != typed.end() && parameter->bits != unbounded)
-    range = {-Int::powerOfTwo(parameter->bits - 1), Int::powerOfTwo(parameter->bits - 1) - 1};
+  const auto parameter = std::ranges::find(typed, name, &Parameter::name);
+  const Interval range = domains::typeRange(parameter != typed.end() ? parameter->bits : unbounded);
   variables.push_back({name, table.addVariable(range), isCounter});
   return table.variable(variables.back().var);
 }
@@ -71,10 +64,8 @@ void Plane::look(const View &given, std::span<const std::string> candidates,
   const auto require = [&](const std::string &name) -> const Variable & {
     if (const Variable *known = find(name))
       return *known;
-    std::string names;
-    for (const Variable &variable : variables)
-      names += (names.empty() ? "; there are " : ", ") + variable.name;
-    throw Abandoned{{"there is no parameter or counter '" + name + "'" + names}};
+    throw Abandoned{{"there is no parameter or counter '" + name + "'" +
+                     (variables.empty() ? "" : "; there are ") + listed(variables, &Variable::name)}};
   };
   constexpr unsigned most = 1000;
   if (std::min(view.columns, view.rows) == 0 || std::max(view.columns, view.rows) > most)
@@ -184,7 +175,7 @@ Chart Plane::chart(const Union &focus, const Union &shown, const std::function<M
     if (variable.value)
       fixed.emplace_back(variable.name, *variable.value);
   if (!fixed.empty())
-    result.captions.push_back("at " + listOf(fixed));
+    result.captions.push_back(valuesText("at ", fixed));
   return result;
 }
 

@@ -56,7 +56,4 @@ private:
   View view;
 };
 
-/// "n = 3, m = 4".
-std::string listOf(const std::vector<std::pair<std::string, Integer>> &values);
-
 } // namespace polydom

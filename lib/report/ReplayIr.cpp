@@ -1,6 +1,7 @@
 #include "polydom/formats/ReplayIr.h"
 
 #include "polydom/program/Print.h"
+#include "verify/PointText.h"
 #include "verify/prove/Subject.h"
 #include "verify/witness/Observable.h"
 
@@ -118,9 +119,8 @@ private:
       for (const ValueId id : code.instructions)
         if (observed.decisive[id] && (program.value(id).op == Op::Phi) == isPhi)
           copy(id);
-      if (const LoopId loop = program.loopOf(block);
-          isPhi && loop != none && program.loop(loop).header == block)
-        addCounter(loop);
+      if (isPhi && headsLoop(program, block))
+        addCounter(program.loopOf(block));
     }
     addProbes();
     BasicBlock &own = graph.blocks[block];
@@ -172,21 +172,17 @@ private:
 };
 
 std::string textConstant(std::string_view name, std::string_view text) {
-  std::string escaped;
-  for (const unsigned char c : text)
-    escaped += c < ' ' || c > '~' || c == '"' || c == '\\' ? fmt::format("\\{:02X}", c)
-                                                           : std::string(1, static_cast<char>(c));
-  return fmt::format("@{} = private constant [{} x i8] c\"{}\\00\"\n", name, text.size() + 1, escaped);
+  return fmt::format("@{} = private constant [{} x i8] c\"{}\\00\"\n", name, text.size() + 1,
+                     escaped(text, "\"\\"));
 }
 
 /// Gives the choices in turn, and the last one from then on.
 std::string chooser(ValueId id, unsigned bits, const Witness &witness) {
-  std::string numbers;
-  std::size_t count = 0;
+  std::vector<std::string> numbers;
   for (const Binding &choice : witness.choices)
     if (choice.value == id)
-      numbers += fmt::format("{}i{} {}", count++ == 0 ? "" : ", ", bits, choice.number.get_str());
-  if (count == 0)
+      numbers.push_back(fmt::format("i{} {}", bits, choice.number.get_str()));
+  if (numbers.empty())
     return fmt::format("define i{0} @choose.{1}() {{\n  ret i{0} 0\n}}\n", bits, id);
   return fmt::format(R"(@choices.{1} = private constant [{2} x i{0}] [{3}]
 @used.{1} = private global i64 0
@@ -200,7 +196,7 @@ define i{0} @choose.{1}() {{
   ret i{0} %choice
 }}
 )",
-                     bits, id, count, numbers, count - 1);
+                     bits, id, numbers.size(), listed(numbers), numbers.size() - 1);
 }
 
 constexpr const char *driver = R"(
@@ -270,10 +266,7 @@ define i32 @main() {{
 
 /// The claim, and what to print if the thing happens and if it does not.
 std::array<std::string, 3> wordingOf(const Program &program, const Witness &witness) {
-  std::string iteration;
-  for (const Integer &counter : witness.iteration)
-    iteration += (iteration.empty() ? "" : ", ") + counter.get_str();
-  const std::string instance = fmt::format("%{} [{}]", program.block(witness.block).name, iteration);
+  const std::string instance = '%' + program.block(witness.block).name + ' ' + tupleText(witness.iteration);
   switch (witness.kind) {
   case Witness::Kind::OutsideContext:
     return {"the region is never entered with the values below", "it was", "it was not"};
@@ -296,12 +289,12 @@ std::string write(const Claim &claim, const Verification &result) {
   for (const auto &[id, bits] : instrumenter.tables)
     text += chooser(id, bits, witness);
 
-  std::string arguments, parameters, values = "the region is entered";
-  for (const ValueId id : instrumenter.arguments) {
+  const std::string arguments = listed(instrumenter.arguments, [&](ValueId id) {
     const auto given = std::ranges::find(witness.parameters, id, &Binding::value);
-    arguments += fmt::format("{}i{} {}", arguments.empty() ? "" : ", ", subject.program.value(id).bits,
-                             given == witness.parameters.end() ? "0" : given->number.get_str());
-  }
+    return fmt::format("i{} {}", subject.program.value(id).bits,
+                       given == witness.parameters.end() ? "0" : given->number.get_str());
+  });
+  std::string parameters, values = "the region is entered";
   for (std::size_t index = 0; index < subject.parameters.size(); ++index) {
     std::string name = subject.parameters[index].name;
     std::erase(name, '%');

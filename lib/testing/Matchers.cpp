@@ -1,8 +1,9 @@
 #include "polydom/testing/Matchers.h"
 
 #include "polydom/verify/AfterLoop.h"
-#include "presburger/Convert.h"
-#include "presburger/solve/Decide.h"
+#include "polydom/verify/Partition.h"
+#include "support/Budget.h"
+#include "verify/PointText.h"
 
 #ifdef POLYDOM_HAS_LLVM
 #include "polydom/llvm/Reader.h"
@@ -47,40 +48,12 @@ Matcher<AnySet> domainMatcher(const AnyProgram &any, const std::string &name, co
   });
 }
 
-/// The smallest point of the set, as "[2] for n = 3"; nothing if it is empty.
-std::optional<std::string> sampleOf(const Set &set) {
-  Budget budget(set.context());
-  Table table(budget);
-  const std::vector<std::string> names = set.parameters();
-  std::vector<Var> vars;
-  std::vector<Affine> terms;
-  while (vars.size() < names.size() + set.dimensions())
-    terms.push_back(table.variable(vars.emplace_back(table.addVariable())));
-  const std::span<const Affine> all = terms;
-  const auto point =
-      smallestPoint(table, readSet(table, set, all.first(names.size()), all.subspan(names.size())), vars);
-  if (!point)
-    return std::nullopt;
-  std::string tuple, values;
-  for (std::size_t index = 0; index < vars.size(); ++index) {
-    const std::string number = (*point)[index].toInteger().get_str();
-    if (index < names.size())
-      values += (index == 0 ? " for " : ", ") + names[index] + " = " + number;
-    else
-      tuple += (tuple.empty() ? "" : ", ") + number;
-  }
-  return '[' + tuple + ']' + values;
-}
-
 std::string explanationOf(const Program &program, const LoopCheck &loop) {
   std::string text = "the loop at %" + program.block(loop.header).name + " has the gap " + loop.gap.str();
   if (!loop.witness)
     return text + ": " + loop.reason;
-  text += ", and is never left";
-  for (const Binding &argument : loop.witness->parameters)
-    text += (&argument == loop.witness->parameters.data() ? " for " : ", ") + argument.name + " = " +
-            argument.number.get_str();
-  return text;
+  const std::vector<Binding> &arguments = loop.witness->parameters;
+  return text + ", and is never left" + (arguments.empty() ? "" : " for ") + toString(arguments);
 }
 
 } // namespace
@@ -114,11 +87,16 @@ Matcher<AnySet> EqualsSet(const AnySet &expected) {
         const Set given = local(actual), wanted = local(expected);
         if (given.dimensions() != wanted.dimensions())
           return std::pair(Verdict::Refuted, given.str() + " has another number of dimensions");
-        if (const std::optional<std::string> point = sampleOf(orAbandon(wanted.subtract(given))))
-          return std::pair(Verdict::Refuted, given.str() + " lacks the point " + *point);
-        if (const std::optional<std::string> point = sampleOf(orAbandon(given.subtract(wanted))))
-          return std::pair(Verdict::Refuted, given.str() + " has the extra point " + *point);
-        return std::pair(Verdict::Proved, std::string());
+        // Two sets are equal just if one alone partitions the other.
+        const Tiling tiling = orAbandon(checkPartition(wanted, {&given, 1}));
+        if (!tiling.fault)
+          return std::pair(tiling.verdict, tiling.reason);
+        const TilingFault &fault = *tiling.fault;
+        return std::pair(
+            tiling.verdict,
+            given.str() +
+                (fault.kind == TilingFault::Kind::Missed ? " lacks the point " : " has the extra point ") +
+                tupleText(fault.point) + valuesText(" for ", fault.parameters));
       });
 }
 

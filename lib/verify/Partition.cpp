@@ -1,9 +1,10 @@
 #include "polydom/verify/Partition.h"
 
 #include "presburger/Algebra.h"
-#include "presburger/Convert.h"
+#include "presburger/ReadByName.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/solve/Decide.h"
+#include "verify/PointText.h"
 
 #include <algorithm>
 #include <ostream>
@@ -15,7 +16,7 @@ namespace {
 using namespace presburger;
 using Kind = TilingFault::Kind;
 
-/// The sets of one check, as rows over shared variables.
+/// The sets of one check, over shared variables.
 class Tiler {
 public:
   Tiler(const Set &domain, const std::optional<Set> &given) : budget(domain.context()), table(budget) {
@@ -69,16 +70,13 @@ public:
 
 private:
   Union read(const Set &set, const std::string *index = nullptr, Var as = 0) {
-    std::vector<Affine> values, dimensions;
-    for (const std::string &name : set.parameters()) {
+    const auto valueOf = [&](const std::string &name) {
       const bool isIndex = index != nullptr && name == *index;
       if (!isIndex && !parameters.contains(name))
         parameters[name] = table.addVariable();
-      values.push_back(table.variable(isIndex ? as : parameters[name]));
-    }
-    for (std::size_t k = 0; k < set.dimensions(); ++k)
-      dimensions.push_back(table.variable(coordinates[k]));
-    return readSet(table, set, values, dimensions);
+      return table.variable(isIndex ? as : parameters[name]);
+    };
+    return readByName(table, set, valueOf, firstVariables(table, coordinates, set.dimensions()));
   }
 
   std::vector<Var> coordinates;
@@ -152,18 +150,14 @@ std::ostream &operator<<(std::ostream &out, const Tiling &tiling) {
   if (!tiling.fault)
     return tiling.reason.empty() ? out : out << ": " << tiling.reason;
   const auto &[kind, parameters, point, parts] = *tiling.fault;
-  out << ": [";
-  for (const char *separator = ""; const Integer &coordinate : point)
-    out << std::exchange(separator, ", ") << coordinate;
+  out << ": " << tupleText(point);
   if (kind == Kind::Missed)
-    out << "] is missed";
+    out << " is missed";
   else if (kind == Kind::Doubled)
-    out << "] is in parts " << parts[0] << " and " << parts[1];
+    out << " is in parts " << parts[0] << " and " << parts[1];
   else
-    out << "] is in part " << parts[0] << " and not in the domain";
-  for (const char *separator = ", with "; const auto &[name, value] : parameters)
-    out << std::exchange(separator, ", ") << name << " = " << value;
-  return out;
+    out << " is in part " << parts[0] << " and not in the domain";
+  return out << valuesText(", with ", parameters);
 }
 
 } // namespace polydom

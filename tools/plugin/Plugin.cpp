@@ -2,7 +2,9 @@
 #include "polydom/llvm/Analysis.h"
 #include "polydom/simplify/Simplify.h"
 #include "polydom/verify/AfterLoop.h"
+#include "polydom/verify/Verify.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -65,15 +67,15 @@ std::string describe(const Program &program, const LoopChecks &checks, const Loo
   if (loop.verdict == Verdict::Proved && loop.needs == Assumptions{})
     return text + ", no gap";
   if (loop.verdict == Verdict::Proved)
-    text += std::string(", needs") + (loop.needs.nsw ? " nsw" : "") + (loop.needs.finite ? " finite" : "") +
-            (loop.needs.nowrap ? " nowrap" : "");
+    text += ", needs " + llvm::join(namesOf(loop.needs), " ");
   text += (loop.reason.empty() ? "" : ", " + loop.reason) + "; gap " +
           show(inSourceTerms(loop.gap, program, checks.parameters), loop.exact);
-  if (loop.witness)
-    for (const Binding &binding : loop.witness->parameters)
-      text += (&binding == loop.witness->parameters.data() ? "; witness " : ", ") +
-              sourceNameOf(program, binding.value, binding.name) + " = " + binding.number.get_str();
-  return text;
+  if (!loop.witness || loop.witness->parameters.empty())
+    return text;
+  std::vector<Binding> arguments = loop.witness->parameters;
+  for (Binding &argument : arguments)
+    argument.name = sourceNameOf(program, argument.value, argument.name);
+  return text + "; witness " + toString(arguments);
 }
 
 struct PrintPass : llvm::PassInfoMixin<PrintPass> {

@@ -1,6 +1,6 @@
 #include "Wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cxxabi.h>
 #include <filesystem>
@@ -54,19 +54,7 @@ std::string valueText(const Program &program, ValueId id) {
          inParentheses({value.sourceName == value.name ? "" : value.sourceName, placeOf(value.location)});
 }
 
-std::vector<std::string> namesOf(const Assumptions &assumptions) {
-  std::vector<std::string> names = {assumptions.nsw ? "nsw" : "", assumptions.finite ? "finite" : "",
-                                    assumptions.nowrap ? "nowrap" : ""};
-  std::erase(names, "");
-  return names;
-}
-
-std::string listed(const std::vector<std::string> &items) {
-  std::string text;
-  for (const std::string &item : items)
-    text += (text.empty() ? "" : ", ") + item;
-  return text;
-}
+std::string listed(const std::vector<std::string> &items) { return fmt::to_string(fmt::join(items, ", ")); }
 
 std::string_view withoutParameters(std::string_view set) { return set.substr(set.find('{')); }
 

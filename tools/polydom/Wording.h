@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Batch.h"
+#include "polydom/verify/Verify.h"
 
 namespace polydom::tool {
 
@@ -15,8 +16,6 @@ std::string placeOf(const SourceLocation &location);
 std::string blockText(const Program &program, BlockId block);
 /// "%inc (i, kernel.c:12:30)".
 std::string valueText(const Program &program, ValueId value);
-/// Of "nsw", "finite" and "nowrap".
-std::vector<std::string> namesOf(const Assumptions &assumptions);
 /// "nsw, finite".
 std::string listed(const std::vector<std::string> &items);
 /// A printed set without the "[n, m] -> " that every set of a function repeats.

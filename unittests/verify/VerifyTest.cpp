@@ -288,8 +288,9 @@ TEST(Ranges, HoldEveryValueThatRuns) {
   std::minstd_rand random;
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     const Program program = generateProgram(seed, {.bits = 6, .opaque = true});
+    domains::Workspace space(program, Context::ofThisThread());
     const auto known =
-        verification::findRanges(program, std::vector<bool>(program.graph().values.size(), true));
+        verification::findRanges(space, std::vector<bool>(program.graph().values.size(), true));
     const auto check = [&](const Instance &at) {
       for (const ValueId id : program.block(at.block()).instructions)
         if (const std::optional<Integer> number = at.value(id);

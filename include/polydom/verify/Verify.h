@@ -40,6 +40,9 @@ struct Verification {
 /// dimensions, or a parameter that names no value. Running out of budget is an unknown verdict.
 Result<Verification> verify(const Claim &claim, const VerifyOptions &options = {});
 
+/// Those of "nsw", "finite" and "nowrap" that are assumed.
+std::vector<std::string> namesOf(const Assumptions &assumptions);
+
 /// The verdict for people. A refutation shows the arguments, the instance, what was claimed and what ran.
 std::string describe(const Claim &claim, const Verification &result);
 

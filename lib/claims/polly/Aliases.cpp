@@ -76,8 +76,8 @@ void fixHoistedLoads(Claim &claim, const WrittenClaim &written, const RegionCode
   // Where the print names some arrays, it has numbers only for those without a name.
   const bool usesNames = loaded != hoisted || stored != written.writtenArrays;
   const auto called = [&](const std::string &base, const Arrays &numbered) {
-    const bool unnamed = base.find_first_not_of("0123456789") == std::string::npos;
-    return base.empty() ? Arrays() : namesFor(base, written, unnamed || !usesNames ? numbered : Arrays());
+    return base.empty() ? Arrays()
+                        : namesFor(base, written, isNumbered(base) || !usesNames ? numbered : Arrays());
   };
 
   Graph graph = program.graph();

@@ -4,7 +4,7 @@
 #include "claims/polly/Aliases.h"
 #include "claims/polly/Sets.h"
 #include "claims/polly/Statements.h"
-#include "domains/Scope.h"
+#include "program/Slice.h"
 
 #include <algorithm>
 #include <set>
@@ -56,6 +56,7 @@ public:
       const std::optional<ReadSet> promised =
           written.promised ? std::optional(read(*written.promised, parseParameterSet)) : std::nullopt;
       bindParameters(promised);
+      claim.program = extension.finish();
       // Without one of these, it is not known which values the rest speaks of.
       if (written.context)
         claim.context = require(read(*written.context, parseParameterSet));
@@ -71,7 +72,6 @@ public:
       return {.program = program, .region = claim.region, .doubt = abandoned.error.message};
     }
     claim.lacksRunTimeCheck = written.format == ClaimFormat::Jscop;
-    claim.program = extension.finish();
     if (!hoistedLoads().empty())
       fixHoistedLoads(claim, written, code, omitted);
     return std::move(claim);
@@ -103,7 +103,7 @@ private:
   Set require(const ReadSet &read) {
     std::optional<Set> set = finish(read);
     if (!set)
-      throw Abandoned{{claim.doubt, Error::Kind::Unsupported}};
+      refuse(claim.doubt);
     return std::move(*set);
   }
 
@@ -127,8 +127,7 @@ private:
       std::string name = values[index] == none ? "" : extension.value(values[index]).name;
       if (const std::string text = shown(index); name.empty() && text.starts_with('%'))
         name = text.substr(1); // A pointer, which is the sum of a base and an offset.
-      const bool numbered = name.find_first_not_of("0123456789") == name.npos;
-      finalNames.push_back(numbered ? "p_" + std::to_string(index) : name);
+      finalNames.push_back(isNumbered(name) ? "p_" + std::to_string(index) : name);
     }
     makeReadable(finalNames);
     for (std::size_t index = 0; index < printed.size(); ++index)
@@ -156,7 +155,7 @@ private:
     // Polly's own names for expressions may be those of values too.
     const bool madeUp = name.starts_with("p_") && name.size() > 2 && name[2] >= '0' && name[2] <= '9';
     if (found.size() != 1 || madeUp)
-      throw Abandoned{{"jscop does not say which value it is; Polly's print does", Error::Kind::Unsupported}};
+      refuse("jscop does not say which value it is; Polly's print does");
     return *found.begin();
   }
 
@@ -173,7 +172,7 @@ private:
       if (const std::string half = "2^" + std::to_string(bits - 1);
           !allows(" >= " + half) && !allows(" < -1 * " + half))
         return bits;
-    throw Abandoned{{"neither the program nor the context tells its type", Error::Kind::Unsupported}};
+    refuse("neither the program nor the context tells its type");
   }
 
   /// Polly reads addresses as signed. No 64-bit machine has an object across the middle of its address space,
@@ -208,8 +207,7 @@ private:
     for (std::size_t index = 0; index < sets.size(); ++index)
       if (const BlockId block = map.blocks[index]; block != none)
         if (std::optional<Set> set = finish(sets[index]))
-          addDomain(claim, scope.loopsAround(block).size(), {block, std::move(*set)},
-                    written.statements[index].domain.place);
+          addDomain(claim, scope, {block, std::move(*set)}, written.statements[index].domain.place);
     for (std::size_t index = 0; index < written.hoistedLoads.size(); ++index)
       if (const BlockId block = map.blocks[sets.size() + index]; block != none)
         bindHoistedLoad(written.hoistedLoads[index], block);
@@ -228,26 +226,20 @@ private:
     if (!values || orAbandon(values->isUniverse()))
       return;
     const Set all = orAbandon(Set::parse("{ " + tupleOf(load.dimensions) + " }", context));
-    addDomain(claim, scope.loopsAround(block).size(),
-              {.block = block, .domain = orAbandon(all.intersect(*values)), .exact = false},
+    addDomain(claim, scope, {.block = block, .domain = orAbandon(all.intersect(*values)), .exact = false},
               load.context.place);
   }
 
   /// The loads of the region from which the parameters are computed.
   std::vector<ValueId> hoistedLoads() const {
-    std::vector<ValueId> loads, pending;
-    std::set<ValueId> seen;
+    std::vector<ValueId> loads, roots;
     for (const Parameter &parameter : claim.parameters)
-      pending.push_back(parameter.value);
-    while (!pending.empty()) {
-      const Value &value = extension.value(pending.back());
-      const bool isNew = scope.contains(value.block) && seen.insert(pending.back()).second;
-      if (isNew && value.op == Op::Load)
-        loads.push_back(pending.back());
-      pending.pop_back();
-      if (isNew)
-        pending.insert(pending.end(), value.operands.begin(), value.operands.end());
-    }
+      roots.push_back(parameter.value);
+    const auto isInside = [&](const Value &value) { return scope.contains(value.block); };
+    const std::vector<bool> sources = sourcesOf(claim.program, roots, isInside);
+    for (ValueId id = 0; id < sources.size(); ++id)
+      if (sources[id] && claim.program.value(id).op == Op::Load && isInside(claim.program.value(id)))
+        loads.push_back(id);
     return loads;
   }
 

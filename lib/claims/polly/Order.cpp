@@ -1,5 +1,7 @@
 #include "claims/polly/Order.h"
 
+#include "program/Instructions.h"
+
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -9,8 +11,7 @@ namespace polydom::formats {
 PollyOrder::PollyOrder(const Program &program, const Region &region, std::span<const BlockId> blocks)
     : program(program), region(region), exits(program.graph().blocks.size()) {
   for (const BlockId block : blocks)
-    if (const LoopId loop = program.loopOf(block);
-        program.block(block).successors.size() > 1 || (loop != none && program.loop(loop).header == block))
+    if (program.block(block).successors.size() > 1 || headsLoop(program, block))
       exits[block] = exitsFrom(block);
 
   // An exit is held back until the walk has finished every part that it ends.
@@ -84,43 +85,20 @@ std::vector<Affinity> affinities(const Program &program, std::span<const BlockId
   std::vector<Affinity> ofValue(program.graph().values.size()), ofBlock(program.graph().blocks.size());
   const auto isConstant = [&](ValueId id) { return program.value(id).op == Op::Constant; };
   const auto own = [&](const Value &value) {
-    switch (value.op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::Trunc:
-    case Op::ZExt:
-    case Op::SExt:
-    case Op::SMin:
-    case Op::SMax:
-    case Op::Compare:
-      return Affinity::Affine;
-    case Op::Mul:
-      return std::ranges::any_of(value.operands, isConstant) ? Affinity::Affine : Affinity::Unsure;
-    case Op::Shl:
-    case Op::SDiv:
-    case Op::SRem:
-      return isConstant(value.operands[1]) ? Affinity::Affine : Affinity::Unsure;
-    case Op::Phi:
-      return program.loopOf(value.block) != none &&
-                     program.loop(program.loopOf(value.block)).header == value.block &&
-                     std::ranges::any_of(value.operands,
-                                         [&](ValueId operand) {
-                                           const Value &next = program.value(operand);
-                                           return next.op == Op::Add &&
-                                                  &program.value(next.operands[0]) == &value &&
-                                                  isConstant(next.operands[1]);
-                                         })
-                 ? Affinity::Affine
-                 : Affinity::Unsure;
-    case Op::Load:
-      return parameters.empty() ? Affinity::NonAffine : Affinity::Unsure; // It may be hoisted.
-    case Op::Call:
-    case Op::Opaque:
-    case Op::Float:
+    const auto isIncrement = [&](ValueId id) {
+      const Value &next = program.value(id);
+      return next.op == Op::Add && &program.value(next.operands[0]) == &value && isConstant(next.operands[1]);
+    };
+    // A load may be hoisted, if any is.
+    if (isOneOf(value.op, Op::Call, Op::Opaque, Op::Float) || (value.op == Op::Load && parameters.empty()))
       return Affinity::NonAffine;
-    default:
-      return Affinity::Unsure;
-    }
+    const bool affine = isOneOf(value.op, Op::Add, Op::Sub, Op::SMin, Op::SMax, Op::Compare) ||
+                        isCast(value.op) ||
+                        (value.op == Op::Mul && std::ranges::any_of(value.operands, isConstant)) ||
+                        (isOneOf(value.op, Op::Shl, Op::SDiv, Op::SRem) && isConstant(value.operands[1])) ||
+                        (value.op == Op::Phi && headsLoop(program, value.block) &&
+                         std::ranges::any_of(value.operands, isIncrement));
+    return affine ? Affinity::Affine : Affinity::Unsure;
   };
   for (const BlockId block : blocks) {
     const BasicBlock &code = program.block(block);

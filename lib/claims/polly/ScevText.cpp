@@ -31,9 +31,6 @@ private:
     reject(source.place, "cannot read the expression '" + names.shown(source.text) + "' at column " +
                              std::to_string(source.text.size() - text.size() + 1));
   }
-  [[noreturn]] static void refuse(std::string cause) {
-    throw Abandoned{{std::move(cause), Error::Kind::Unsupported}};
-  }
 
   bool take(std::string_view token) {
     const bool found = text.starts_with(token);

@@ -33,9 +33,8 @@ std::optional<Occurrence> parameterAt(std::string_view text, std::span<const std
       const std::string &name = names[index];
       if (!rest.starts_with(name) || (rest.size() > name.size() && continuesName(rest[name.size()])))
         continue;
-      if (std::ranges::all_of(name, isDigit) || (found && found->offset != offset))
-        throw Abandoned{
-            {"Polly's name for the parameter '" + name + "' reads as a number", Error::Kind::Unsupported}};
+      if (isNumbered(name) || (found && found->offset != offset))
+        refuse("Polly's name for the parameter '" + name + "' reads as a number");
       if (!found || names[found->index].size() < name.size())
         found = {offset, index};
     }

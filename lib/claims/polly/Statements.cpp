@@ -37,7 +37,7 @@ std::string_view withoutPart(std::string_view name) {
     return {};
   const std::string_view part = name.substr(cut + 1);
   const bool isPart = part == "last" || (part.size() == 1 && part[0] >= 'a' && part[0] <= 'z') ||
-                      (part.size() > 1 && part.find_first_not_of("0123456789") == part.npos);
+                      (part.size() > 1 && isNumbered(part));
   return isPart ? name.substr(0, cut) : std::string_view();
 }
 
@@ -245,9 +245,7 @@ private:
       if (*number >= units.size() || !fits(index, units[*number]))
         return false;
       const Unit &unit = units[*number];
-      const bool unnamed =
-          program.block(unit.entry).name.find_first_not_of("0123456789") == std::string::npos;
-      if (usesNames && (unit.exit || !unnamed))
+      if (usesNames && (unit.exit || !isNumbered(program.block(unit.entry).name)))
         return false;
     }
     return true;

@@ -9,6 +9,52 @@ namespace polydom::verification {
 using domains::Formula;
 using Kind = domains::Logic::Kind;
 
+namespace {
+
+/// The variables by their distance from some first ones. Two are neighbours if one lemma has both.
+class Rings {
+public:
+  explicit Rings(std::span<const Var> first)
+      : ring(first.begin(), first.end()), reached(first.begin(), first.end()) {}
+
+  std::span<const Var> current() const { return ring; }
+  bool isLast() const { return outer.empty(); }
+  /// Puts those of the variables that are in no ring so far into the next one, and counts them.
+  std::size_t extend(std::span<const Var> vars) {
+    const std::size_t before = outer.size();
+    std::ranges::copy_if(vars, std::back_inserter(outer), [&](Var var) { return !reached.contains(var); });
+    return outer.size() - before;
+  }
+  /// False after the last ring.
+  bool advance() {
+    ring = std::exchange(outer, {});
+    std::erase_if(ring, [&](Var var) { return !reached.insert(var).second; });
+    return !ring.empty();
+  }
+
+private:
+  std::vector<Var> ring, outer;
+  std::unordered_set<Var> reached;
+};
+
+/// The best of the broken lemmas that were seen.
+struct Ranking {
+  /// It needs no more than `nsw`. It brings the fewest new variables, and then has the fewest nodes.
+  const Lemma *plain = nullptr;
+  std::pair<std::size_t, std::size_t> plainCost{SIZE_MAX, SIZE_MAX};
+  /// It needs `finite` if any does, and otherwise `nowrap`.
+  const Lemma *assuming = nullptr;
+
+  void offer(const Lemma &lemma, std::size_t newVariables) {
+    if (lemma.needs.finite || lemma.needs.nowrap)
+      assuming = assuming != nullptr && assuming->needs.finite ? assuming : &lemma;
+    else if (const std::pair cost(lemma.urgent ? 0 : newVariables, lemma.nodes.size()); cost < plainCost)
+      std::tie(plain, plainCost) = std::pair(&lemma, cost);
+  }
+};
+
+} // namespace
+
 Lemma Lemmas::inspect(Formula formula) const {
   Lemma lemma{.formula = formula, .nodes = {formula}};
   std::unordered_set<std::uint32_t> seen = {formula.node()};
@@ -74,50 +120,40 @@ Lemmas::Truth Lemmas::evaluate(const Lemma &lemma, const Valuation &point) {
   return truthOf(lemma.formula);
 }
 
-/// Looks at the lemmas in rings around `near`. In the first ring with a broken one, it takes the one that
-/// brings the fewest new variables. A lemma that needs an assumption beyond `nsw` waits until no related one
-/// is left.
+/// A proof needs only two things of the result: that it is a lemma, and that it holds within `reach`. Its
+/// being false at the point makes the search advance. The order decides how fast, and what the proof assumes.
+///
+/// For `near` = {i}, the lemmas `i < n`, `n <= m` and `x > 0` are tried in that order: the first ring, the
+/// second one, and what is unrelated.
 const Lemma *Lemmas::broken(const Valuation &point, std::span<const Var> near, Reach reach, bool deep) {
-  std::unordered_set<Var> reached(near.begin(), near.end());
-  std::vector<Var> ring(near.begin(), near.end());
+  Rings rings(near);
+  Ranking found;
   std::vector<bool> seen;
-  const Lemma *best = nullptr, *costly = nullptr;
-  std::pair<std::size_t, std::size_t> bestCost;
-  std::vector<Var> outer;
   const auto look = [&](std::size_t index) {
     seen.resize(all.size());
     if (seen[index] || all[index].reach > reach)
       return;
     seen[index] = true;
-    const Lemma &lemma = all[index];
-    const std::size_t before = outer.size();
-    std::ranges::copy_if(lemma.variables, std::back_inserter(outer),
-                         [&](Var var) { return !reached.contains(var); });
-    if (evaluate(lemma, point) != Truth::False)
-      return;
-    if (lemma.needs.finite || lemma.needs.nowrap)
-      costly = costly != nullptr && costly->needs.finite ? costly : &lemma;
-    else if (const std::pair cost(lemma.urgent ? 0 : outer.size() - before, lemma.nodes.size());
-             best == nullptr || cost < bestCost)
-      std::tie(best, bestCost) = std::pair(&lemma, cost);
+    const std::size_t newVariables = rings.extend(all[index].variables);
+    if (evaluate(all[index], point) == Truth::False)
+      found.offer(all[index], newVariables);
   };
-  for (std::size_t unrelated = 0;;) {
-    for (const Var var : ring)
+  std::size_t unrelated = 0;
+  do {
+    // The lemmas about a variable are made when a ring first reaches it.
+    for (const Var var : rings.current())
       if (deep && described.insert(var).second)
         describe(var);
-    for (const Var var : ring)
+    for (const Var var : rings.current())
       std::ranges::for_each(byVariable[var], look);
-    if (best == nullptr && outer.empty() && costly != nullptr && deep)
-      return costly;
-    while (best == nullptr && outer.empty() && unrelated < all.size())
+    // An assumption is used only when no related lemma does without it.
+    if (deep && rings.isLast() && found.assuming != nullptr)
+      break;
+    // When the rings end, an unrelated lemma starts new ones.
+    while (found.plain == nullptr && rings.isLast() && unrelated < all.size())
       look(unrelated++);
-    if (best != nullptr || outer.empty())
-      return best != nullptr ? best : deep ? costly : nullptr;
-    ring.clear();
-    for (const Var var : std::exchange(outer, {}))
-      if (reached.insert(var).second)
-        ring.push_back(var);
-  }
+  } while (found.plain == nullptr && rings.advance());
+  return found.plain != nullptr || !deep ? found.plain : found.assuming;
 }
 
 Disjunct Lemmas::explain(const Lemma &lemma, const Valuation &point) {

@@ -38,7 +38,7 @@ public:
 
   void add(domains::Formula formula, Assumptions needs = {}, Reach reach = Reach::All, bool urgent = false);
   /// A lemma that is false at the point, as closely related to `near` as possible; null if all may hold.
-  /// Without `deep`, no variable is described.
+  /// Without `deep`, no variable is described, and no lemma counts that needs `finite` or `nowrap`.
   const Lemma *broken(const Valuation &point, std::span<const Var> near, Reach reach, bool deep);
   bool mayHold(domains::Formula formula, const Valuation &point) {
     return evaluate(inspect(formula), point) != Truth::False;

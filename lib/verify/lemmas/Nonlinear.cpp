@@ -1,6 +1,6 @@
 #include "verify/lemmas/Nonlinear.h"
 
-#include "program/Slice.h"
+#include "program/Instructions.h"
 #include "program/interpret/Arithmetic.h"
 
 namespace polydom::verification {
@@ -8,22 +8,10 @@ namespace polydom::verification {
 using domains::Formula;
 using domains::Piecewise;
 
-namespace {
-
 constexpr std::size_t maxCongruences = 32;
-
-} // namespace
 
 Piecewise Nonlinear::unsignedValue(ValueId id) {
   return values.machine().asUnsigned(values.value(id), program.value(id).bits).value;
-}
-
-Formula Nonlinear::atMost(const Piecewise &a, const Piecewise &b, Int slack) {
-  return arithmetic.within(arithmetic.add(a, b, -1), {.hi = slack});
-}
-
-Formula Nonlinear::equal(const Piecewise &a, const Piecewise &b) {
-  return arithmetic.within(arithmetic.add(a, b, -1), {0, 0});
 }
 
 void Nonlinear::state(ValueId id, Formula formula) {
@@ -43,8 +31,9 @@ void Nonlinear::state(ValueId id, Formula formula) {
 void Nonlinear::describe(ValueId id) {
   const Value &value = program.value(id);
   if (value.op == Op::Freeze)
-    return lemmas.add(logic.either(values.value(value.operands[0]).poison,
-                                   equal(values.signedValue(id), values.signedValue(value.operands[0]))));
+    return lemmas.add(
+        logic.either(values.value(value.operands[0]).poison,
+                     arithmetic.equal(values.signedValue(id), values.signedValue(value.operands[0]))));
   // With an operand that is not followed, the symbol is not known to be the result for anything.
   if (!isArithmetic(value.op) || std::ranges::any_of(value.operands, [&](ValueId operand) {
         return values.value(operand).value.hasUnknown();
@@ -69,58 +58,59 @@ void Nonlinear::describeBounds(ValueId id) {
                   zero = Piecewise::constant(0);
   const auto negative = [&](const Piecewise &x) { return arithmetic.within(x, {.hi = -1}); };
   const auto magnitude = [&](const Piecewise &x) { return arithmetic.max(x, arithmetic.scale(x, -1)); };
-  const auto say = [&](std::initializer_list<Formula> formulas) {
-    for (const Formula formula : formulas)
-      state(id, formula);
+  const auto atMost = [&](const Piecewise &x, const Piecewise &y) { state(id, arithmetic.atMost(x, y)); };
+  const auto belowDivisor = [&](const Piecewise &x, const Piecewise &divisor) {
+    state(id, logic.either(arithmetic.equal(b, zero), arithmetic.atMost(x, divisor, -1)));
   };
-  const Formula towardZero =
-      logic.both(atMost(arithmetic.min(a, zero), p), atMost(p, arithmetic.max(a, zero)));
+  const Formula towardZero = logic.both(arithmetic.atMost(arithmetic.min(a, zero), p),
+                                        arithmetic.atMost(p, arithmetic.max(a, zero)));
   switch (value.op) {
   case Op::And:
-    return say(
-        {atMost(up, ua), atMost(up, ub), logic.either(negative(p), !logic.both(negative(a), negative(b)))});
+    atMost(up, ua);
+    atMost(up, ub);
+    return state(id, logic.either(negative(p), !logic.both(negative(a), negative(b))));
   case Op::Or:
-    return say({atMost(ua, up), atMost(ub, up), atMost(up, arithmetic.add(ua, ub)),
-                logic.either(!negative(p), logic.either(negative(a), negative(b)))});
+    atMost(ua, up);
+    atMost(ub, up);
+    atMost(up, arithmetic.add(ua, ub));
+    return state(id, logic.either(!negative(p), logic.either(negative(a), negative(b))));
   case Op::Xor:
-    return say({atMost(up, arithmetic.add(ua, ub)),
-                logic.choose(negative(p), logic.choose(negative(a), !negative(b), negative(b)),
-                             logic.choose(negative(a), negative(b), !negative(b)))});
+    atMost(up, arithmetic.add(ua, ub));
+    return state(id, logic.choose(negative(p), logic.choose(negative(a), !negative(b), negative(b)),
+                                  logic.choose(negative(a), negative(b), !negative(b))));
   case Op::UDiv:
   case Op::LShr:
-    return say({atMost(up, ua)});
+    return atMost(up, ua);
   case Op::URem:
-    return say({atMost(up, ua), logic.either(equal(b, zero), atMost(up, ub, -1))});
+    atMost(up, ua);
+    return belowDivisor(up, ub);
   case Op::SDiv:
-    return say({atMost(magnitude(p), magnitude(a)), logic.either(negative(b), towardZero)});
+    atMost(magnitude(p), magnitude(a));
+    return state(id, logic.either(negative(b), towardZero));
   case Op::SRem:
-    return say({towardZero, logic.either(equal(b, zero), atMost(magnitude(p), magnitude(b), -1))});
+    state(id, towardZero);
+    return belowDivisor(magnitude(p), magnitude(b));
   case Op::AShr:
-    return say({towardZero});
-  case Op::PopCount:
-  case Op::LeadingZeros:
-  case Op::TrailingZeros:
-    return say({arithmetic.within(up, {.hi = value.bits})});
+    return state(id, towardZero);
   default:
-    return;
+    if (isOneOf(value.op, Op::PopCount, Op::LeadingZeros, Op::TrailingZeros))
+      atMost(up, Piecewise::constant(value.bits));
   }
 }
 
-/// With z for the product over the integers: (a - x)(b - y) has a known sign on each side of x and of y,
-/// which bounds z by a plane. The corners (x, y) are those of the operands' ranges, and the points around
-/// zero.
+/// The McCormick envelope. With z for the product over the integers: (a - x)(b - y) has a known sign on each
+/// side of x and of y, which bounds z by a plane. The corners (x, y) are those of the operands' ranges, and
+/// the points around zero.
 void Nonlinear::describeProduct(ValueId id) {
   const Value &value = program.value(id);
   const domains::Symbolic a = values.machine().asSigned(values.value(value.operands[0]), value.bits),
                           b = values.machine().asSigned(values.value(value.operands[1]), value.bits);
-  const bool finite =
-      a.range.lo.isFinite() && a.range.hi.isFinite() && b.range.lo.isFinite() && b.range.hi.isFinite();
-  const Interval range = finite ? hull(a.range * b.range.lo, a.range * b.range.hi) : Interval{};
+  const Interval range = domains::products(a.range, b.range);
   const Piecewise p = values.signedValue(id);
   Piecewise z = p;
   if (const Interval fits = domains::typeRange(value.bits); !fits.contains(range)) {
-    z = {table.variable(table.addVariable(range))};
-    state(id, logic.either(!arithmetic.within(z, fits), equal(p, z)));
+    z = {space.table.variable(space.table.addVariable(range))};
+    state(id, logic.either(!arithmetic.within(z, fits), arithmetic.equal(p, z)));
   }
   for (const Int x : {a.range.lo, Int(0), a.range.hi})
     for (const Int y : {b.range.lo, Int(0), b.range.hi}) {
@@ -138,7 +128,8 @@ void Nonlinear::describeProduct(ValueId id) {
             return arithmetic.within(operand.value, above ? Interval{.lo = corner} : Interval{.hi = corner});
           };
           const Formula where = logic.both(side(a, x, aAbove), side(b, y, bAbove));
-          state(id, logic.either(!where, aAbove == bAbove ? atMost(plane, z) : atMost(z, plane)));
+          state(id, logic.either(!where, aAbove == bAbove ? arithmetic.atMost(plane, z)
+                                                          : arithmetic.atMost(z, plane)));
         }
     }
 }
@@ -153,9 +144,9 @@ void Nonlinear::describeCongruences(ValueId id) {
       continue;
     Formula alike = Formula::constant(true);
     for (std::size_t i = 0; i < value.operands.size(); ++i)
-      alike = logic.both(alike,
-                         equal(values.signedValue(value.operands[i]), values.signedValue(other.operands[i])));
-    state(id, logic.either(!alike, equal(values.signedValue(id), values.signedValue(otherId))));
+      alike = logic.both(alike, arithmetic.equal(values.signedValue(value.operands[i]),
+                                                 values.signedValue(other.operands[i])));
+    state(id, logic.either(!alike, arithmetic.equal(values.signedValue(id), values.signedValue(otherId))));
   }
 }
 

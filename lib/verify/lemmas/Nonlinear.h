@@ -13,8 +13,8 @@ class Nonlinear {
 public:
   /// `values` is exact.
   Nonlinear(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas)
-      : space(space), program(space.program), table(space.table), logic(space.logic),
-        arithmetic(space.arithmetic), values(values), lemmas(lemmas), products(space, values, lemmas) {}
+      : space(space), program(space.program), logic(space.logic), arithmetic(space.arithmetic),
+        values(values), lemmas(lemmas), products(space, values, lemmas) {}
 
   /// Adds the lemmas that hold for all values of the operands.
   void describe(ValueId id);
@@ -26,8 +26,6 @@ private:
   using Piecewise = domains::Piecewise;
 
   Piecewise unsignedValue(ValueId id);
-  Formula atMost(const Piecewise &a, const Piecewise &b, Int slack = 0);
-  Formula equal(const Piecewise &a, const Piecewise &b);
   /// Adds a lemma that holds where the operands lie in their ranges, as they do unless they are poison.
   void state(ValueId id, Formula formula);
   void describeBounds(ValueId id);
@@ -37,7 +35,6 @@ private:
 
   domains::Workspace &space;
   const Program &program;
-  Table &table;
   domains::Logic &logic;
   domains::Arithmetic &arithmetic;
   domains::Evaluator &values;

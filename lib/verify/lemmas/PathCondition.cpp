@@ -1,5 +1,6 @@
 #include "verify/lemmas/PathCondition.h"
 
+#include "domains/Iterations.h"
 #include "presburger/Algebra.h"
 #include "presburger/project/Eliminate.h"
 #include "program/Slice.h"
@@ -30,7 +31,8 @@ PathCondition::PathCondition(Subject &subject, domains::Workspace &space, domain
     if (program.value(id).op == Op::Freeze)
       freezes.push_back(id);
   const auto firstSure =
-      parameters.begin() + static_cast<long>(subject.claim.countsOnly ? 0 : subject.parameters.size());
+      parameters.begin() +
+      static_cast<long>(subject.premises.parametersAreNotPoison ? 0 : subject.parameters.size());
   neverPoison = sourcesOf(program, {firstSure, parameters.end()}, [](const Value &value) {
     return value.op != Op::Phi && value.op != Op::Select && value.op != Op::Freeze && isComputed(value);
   });
@@ -91,16 +93,14 @@ Formula PathCondition::defined(BlockId block) {
   const auto requireNumber = [&](ValueId id) { require(!values.value(id).poison); };
   for (const ValueId id : code.instructions) {
     const Value &value = program.value(id);
-    const std::span<const ValueId> operands = value.operands;
-    if (value.op == Op::Use || value.op == Op::Assume || value.op == Op::Load || value.op == Op::Store)
-      std::ranges::for_each(value.op == Op::Store ? operands.first(2) : operands, requireNumber);
+    const Precondition precondition = preconditionOf(value);
+    std::ranges::for_each(precondition.notPoison, requireNumber);
+    // A guard returns only if its operand is true.
     if (value.op == Op::Assume ||
         (value.op == Op::Call && kindOfCall(program, value) == CallSite::Kind::Guard))
-      require(values.truth(operands[0]));
-    if (isDivision(value.op)) {
-      requireNumber(operands[1]);
-      require(!space.arithmetic.within(values.signedValue(operands[1]), {0, 0}));
-    }
+      require(values.truth(value.operands[0]));
+    else if (precondition.notZero != none)
+      require(!space.arithmetic.within(values.signedValue(precondition.notZero), {0, 0}));
   }
   if (code.condition != none)
     requireNumber(code.condition);
@@ -140,8 +140,7 @@ void PathCondition::describe(Var var) {
 Formula PathCondition::takes(ValueId phi, std::size_t index) {
   const ValueId incoming = program.value(phi).operands[index];
   const domains::Piecewise own{space.table.variable(space.symbols.of(phi))};
-  const Formula equal =
-      space.arithmetic.within(space.arithmetic.add(values.signedValue(incoming), own, -1), {0, 0});
+  const Formula equal = space.arithmetic.equal(values.signedValue(incoming), own);
   const Formula poison = values.value(incoming).poison;
   if (neverPoison[phi])
     return logic.both(!poison, equal);
@@ -214,27 +213,23 @@ Formula PathCondition::previously(LoopId loop, Formula formula) {
 /// With k for the counter, it adds: there is no j < k at which the formula is false. Cases that depend on
 /// other values of the loop are left out, and for them it adds that the formula held at k - 1.
 void PathCondition::holdsInEarlierIterations(LoopId loop, Formula formula) {
-  Table &table = space.table;
-  const Var counter = space.symbols.counter(loop);
   const Reach reach = subject.scope.containsLoop(loop) ? Reach::Running : Reach::All;
   const auto varies = [&](Var var) { return variesIn(loop, var); };
   const Lemma shape = lemmas.inspect(formula);
   if (shape.nodes.size() > maxLoopConditionNodes)
     return;
   if (std::ranges::any_of(shape.variables, varies)) {
-    if (std::ranges::count(shape.variables, counter) == 0)
+    if (std::ranges::count(shape.variables, space.symbols.counter(loop)) == 0)
       return;
     lemmas.add(logic.either(logic.within(space.counter(loop), {.hi = 0}), previously(loop, formula)), {},
                reach);
   }
-  const Var earlier = table.addVariable({.lo = 0});
-  const domains::SharedUnion failing =
-      cutter.cut(domains::toShared({Disjunct()}), !formula, none, domains::Unknowns::Drop).disjuncts;
-  for (Disjunct &disjunct : domains::toUnion(failing))
-    if (std::ranges::none_of(freeVariables(table, disjunct), varies) &&
-        substitute(table, disjunct, counter, table.variable(earlier)) &&
-        disjunct.add(table.bound(table.add(table.variable(counter), table.variable(earlier), -1), {.lo = 1})))
-      lemmas.add(!logic.of(eliminate(table, disjunct, {&earlier, 1})), {}, reach);
+  Union failing = domains::toUnion(
+      cutter.cut(domains::toShared({Disjunct()}), !formula, none, domains::Unknowns::Drop).disjuncts);
+  std::erase_if(failing, [&](const Disjunct &disjunct) {
+    return std::ranges::any_of(freeVariables(space.table, disjunct), varies);
+  });
+  lemmas.add(!logic.of(domains::laterIterations(space, failing, loop)), {}, reach);
 }
 
 } // namespace polydom::verification

@@ -1,5 +1,7 @@
 #include "verify/lemmas/Products.h"
 
+#include "program/Instructions.h"
+
 #include <cassert>
 
 namespace polydom::verification {
@@ -12,19 +14,36 @@ namespace {
 constexpr std::size_t maxMonomials = 64;
 constexpr unsigned maxDepth = 8;
 
+/// sum + factor * addend.
+template <class Polynomial> Polynomial add(Polynomial sum, const Polynomial &addend, Int factor) {
+  for (const auto &[factors, coefficient] : addend)
+    sum[factors] += coefficient * factor;
+  std::erase_if(sum, [](const auto &term) { return term.second == 0; });
+  return sum;
+}
+
+template <class Polynomial> Polynomial multiply(const Polynomial &a, const Polynomial &b) {
+  Polynomial product;
+  for (const auto &[left, x] : a)
+    for (const auto &[right, y] : b) {
+      std::vector<ValueId> merged;
+      std::ranges::merge(left, right, std::back_inserter(merged));
+      product[merged] += x * y;
+    }
+  return add({}, product, 1);
+}
+
 } // namespace
 
 Formula congruent(domains::Workspace &space, const Piecewise &a, const Piecewise &b, unsigned bits) {
-  Piecewise difference = space.arithmetic.add(a, b, -1);
-  if (bits != unbounded)
-    difference = space.arithmetic.add(
-        difference, space.arithmetic.floorDiv(difference, Int::powerOfTwo(bits)), -Int::powerOfTwo(bits));
-  return space.arithmetic.within(difference, {0, 0});
+  domains::Arithmetic &arithmetic = space.arithmetic;
+  return bits == unbounded ? arithmetic.equal(a, b)
+                           : arithmetic.isMultiple(arithmetic.add(a, b, -1), Int::powerOfTwo(bits));
 }
 
 ValueId Products::representative(ValueId id) {
   const Value &value = program.value(id);
-  if (value.op != Op::SExt && value.op != Op::ZExt && value.op != Op::Trunc)
+  if (!isCast(value.op))
     return id;
   return casts.try_emplace({value.op, value.bits, value.operands[0]}, id).first->second;
 }
@@ -33,30 +52,14 @@ Products::Polynomial Products::expand(ValueId id, unsigned depth) {
   const Value &value = program.value(id);
   if (value.op == Op::Constant)
     return {{{}, Int(value.constant)}};
-  const Value *amount = value.op == Op::Shl ? &program.value(value.operands[1]) : nullptr;
-  const bool shifts = amount != nullptr && amount->op == Op::Constant && amount->constant >= 0 &&
-                      amount->constant < value.bits;
-  const bool adds =
-      value.op == Op::Add || value.op == Op::Sub || (value.op == Op::Or && value.flags.disjoint);
-  if (depth == maxDepth || !(shifts || adds || value.op == Op::Mul))
+  const std::optional<unsigned> shift = constantShift(value, program.graph().values);
+  const bool adds = isOneOf(value.op, Op::Add, Op::Sub) || (value.op == Op::Or && value.flags.disjoint);
+  if (depth == maxDepth || !(shift || adds || value.op == Op::Mul))
     return {{{representative(id)}, 1}};
-  const Polynomial left = expand(value.operands[0], depth + 1),
-                   right =
-                       shifts
-                           ? Polynomial{{{},
-                                         Int::powerOfTwo(static_cast<unsigned>(amount->constant.get_ui()))}}
-                           : expand(value.operands[1], depth + 1);
-  Polynomial result = adds ? left : Polynomial();
-  for (const auto &[factors, coefficient] : right) {
-    if (adds)
-      result[factors] += value.op == Op::Sub ? -coefficient : coefficient;
-    for (auto term = left.begin(); !adds && term != left.end(); ++term) {
-      std::vector<ValueId> merged;
-      std::ranges::merge(term->first, factors, std::back_inserter(merged));
-      result[merged] += term->second * coefficient;
-    }
-  }
-  std::erase_if(result, [](const auto &term) { return term.second == 0; });
+  const Polynomial left = expand(value.operands[0], depth + 1);
+  const Polynomial right =
+      shift ? Polynomial{{{}, Int::powerOfTwo(*shift)}} : expand(value.operands[1], depth + 1);
+  const Polynomial result = adds ? add(left, right, value.op == Op::Sub ? -1 : 1) : multiply(left, right);
   space.budget.spend(result.size());
   return result.size() <= maxMonomials ? result : Polynomial{{{id}, 1}};
 }
@@ -70,12 +73,7 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
   const Int divisor = gcd(lead->second, theirs.at(lead->first));
   const Int ownFactor = floorDiv(theirs.at(lead->first), divisor),
             otherFactor = floorDiv(lead->second, divisor);
-  Polynomial difference;
-  for (const auto &[factors, coefficient] : polynomial)
-    difference[factors] += coefficient * ownFactor;
-  for (const auto &[factors, coefficient] : theirs)
-    difference[factors] -= coefficient * otherFactor;
-  std::erase_if(difference, [](const auto &term) { return term.second == 0; });
+  const Polynomial difference = add(add({}, polynomial, ownFactor), theirs, -otherFactor);
   if (std::ranges::any_of(difference, isProduct))
     return;
 

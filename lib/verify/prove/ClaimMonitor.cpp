@@ -1,6 +1,7 @@
 #include "verify/prove/ClaimMonitor.h"
 
 #include "presburger/Algebra.h"
+#include "presburger/ReadByName.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/solve/Decide.h"
 #include "verify/witness/PointSearch.h"
@@ -20,9 +21,7 @@ ClaimMonitor::ClaimMonitor(const Subject &subject, Table &table, std::vector<Val
     : Monitor(subject.claim.region.entry), subject(subject), table(table), sources(std::move(sources)),
       claimsOf(subject.program.graph().blocks.size()), point(table) {
   const Claim &claim = subject.claim;
-  std::vector<Affine> terms, axes;
-  while (terms.size() < subject.parameters.size())
-    terms.push_back(table.variable(parameters.emplace_back(table.addVariable())));
+  const std::vector<Affine> terms = firstVariables(table, parameters, subject.parameters.size());
   if (claim.context)
     context = subject.read(table, *claim.context, terms);
   if (claim.promised)
@@ -30,9 +29,7 @@ ClaimMonitor::ClaimMonitor(const Subject &subject, Table &table, std::vector<Val
   for (const Set &set : claim.excluded)
     std::ranges::move(subject.read(table, set, terms), std::back_inserter(excluded));
   for (const BlockDomain &entry : claim.blocks) {
-    while (axes.size() < entry.domain.dimensions())
-      axes.push_back(table.variable(dimensions.emplace_back(table.addVariable())));
-    const std::span<const Affine> own = std::span(axes).first(entry.domain.dimensions());
+    const std::vector<Affine> own = firstVariables(table, dimensions, entry.domain.dimensions());
     const Union set = subject.read(table, entry.domain, terms, own);
     claimsOf[entry.block].push_back(claims.size());
     claims.push_back({&entry, set, negativePart(table, set, own)});
@@ -65,7 +62,7 @@ bool ClaimMonitor::see(const Instance &at) {
     return false;
   for (const std::size_t index : claimsOf[at.block()])
     run(claims[index], at.counters().subspan(outerDepth));
-  enteredErrorBlock |= std::ranges::count(subject.claim.errorBlocks, at.block()) > 0;
+  enteredErrorBlock |= std::ranges::count(subject.premises.errorBlocks, at.block()) > 0;
   return begins;
 }
 
@@ -73,7 +70,7 @@ std::optional<Objection> ClaimMonitor::objection(const Execution &execution, boo
   if (guessed != none && !found)
     return Objection{Why::NotModelled, "the parameter %" + subject.program.value(guessed).name +
                                            " rests on something that is not modelled"};
-  if (enteredErrorBlock && subject.claim.lacksRunTimeCheck)
+  if (enteredErrorBlock)
     return Objection{
         .reason =
             "jscop lacks Polly's run-time check, and the mismatch is in an execution that enters what may be "
@@ -110,11 +107,11 @@ void ClaimMonitor::enter(const Instance &at) {
   }
   // A set that rests on a parameter that is poison, or a guess, cannot be judged.
   const auto isOpen = [&](const Union &set) {
-    return !poison.empty() &&
-           (subject.claim.countsOnly || std::ranges::any_of(set, [&](const Disjunct &disjunct) {
-              const std::vector<Var> used = freeVariables(table, disjunct);
-              return std::ranges::find_first_of(used, poison) != used.end();
-            }));
+    return !poison.empty() && (subject.premises.parametersAreNotPoison ||
+                               std::ranges::any_of(set, [&](const Disjunct &disjunct) {
+                                 const std::vector<Var> used = freeVariables(table, disjunct);
+                                 return std::ranges::find_first_of(used, poison) != used.end();
+                               }));
   };
   skipped |= !poison.empty();
   if ((context && isOpen(*context)) || isOpen(excluded))
@@ -147,7 +144,7 @@ void ClaimMonitor::finish(const Execution &execution) {
     leave();
   if (!watching || execution.outcome != Outcome::Infinite || !subject.scope.containsLoop(execution.loop))
     return;
-  if (subject.claim.countsOnly && subject.scope.parentOf(execution.loop) != none)
+  if (subject.takesToEnd(execution.loop))
     return;
   Fault endless{Witness::Kind::NeverEnds, subject.program.loop(execution.loop).header};
   for (const std::uint64_t counter : std::span(execution.counters).subspan(outerDepth))

@@ -19,9 +19,7 @@ public:
   bool see(const Instance &at) override;
   void finish(const Execution &execution) override;
   std::optional<Objection> objection(const Execution &execution, bool modelled) const override;
-  bool needsWholeRun() const override {
-    return subject.claim.lacksRunTimeCheck && !subject.claim.errorBlocks.empty();
-  }
+  bool needsWholeRun() const override { return !subject.premises.errorBlocks.empty(); }
 
   /// Whether a parameter has been poison or a guess, so that a part of the claim may have gone unjudged.
   bool skippedAny() const { return skipped; }

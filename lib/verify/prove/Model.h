@@ -2,7 +2,7 @@
 /// contradiction satisfies. A point gives numbers to the symbols, and to the counters of one instance.
 ///
 /// Every contradiction lies in an obligation and breaks no lemma. So a claim is proved if no such point
-/// exists.
+/// exists. Obligations.cpp argues the first half, and Excuses.cpp and lemmas/ the second.
 #pragma once
 
 #include "domains/Analysis.h"
@@ -69,8 +69,7 @@ private:
   void compare(const BlockDomain &claimed, std::vector<Obligation> &obligations);
   void addEndless(std::vector<Obligation> &obligations);
   void add(Obligation obligation, std::vector<Obligation> &obligations);
-  bool isTakenToEnd(LoopId loop) const;
-  Objection doubtAbout(domains::Approximation doubt) const;
+  void describeMoreOfPath();
 
   domains::Evaluator machine; ///< Exact, whatever the analysis is.
   std::optional<domains::Analysis> analysis;
@@ -88,7 +87,7 @@ private:
 /// Holds the points of a search against the model's lemmas.
 class LemmaGuide : public Guide {
 public:
-  /// Without `deep`, the path condition are left aside.
+  /// Without `deep`, the path condition is left aside.
   LemmaGuide(Model &model, bool deep) : model(model), deep(deep) {}
 
   std::optional<Union> cut(const Candidate &candidate) override;

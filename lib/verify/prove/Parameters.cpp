@@ -49,11 +49,14 @@ std::vector<Parameter> allParameters(const Claim &claim) {
   return parameters;
 }
 
-std::optional<Error> checkDimensions(const Program &program, const BlockDomain &domain, std::size_t depth) {
-  const std::size_t dimensions = domain.domain.dimensions();
-  if (dimensions == depth || program.position(domain.block) == none)
+std::optional<Error> checkFit(const domains::Scope &scope, const BlockDomain &domain) {
+  const std::string &name = scope.program().block(domain.block).name;
+  const std::size_t dimensions = domain.domain.dimensions(), depth = scope.loopsAround(domain.block).size();
+  if (scope.program().position(domain.block) == none || (scope.contains(domain.block) && dimensions == depth))
     return std::nullopt;
-  return Error{"the domain of '" + program.block(domain.block).name + "' has " + std::to_string(dimensions) +
+  if (!scope.contains(domain.block))
+    return Error{"the block '" + name + "' lies outside the region"};
+  return Error{"the domain of '" + name + "' has " + std::to_string(dimensions) +
                (dimensions == 1 ? " dimension" : " dimensions") + ", but the block lies in " +
                std::to_string(depth) + (depth == 1 ? " loop" : " loops") + " of the region"};
 }

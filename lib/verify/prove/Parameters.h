@@ -1,6 +1,7 @@
 /// How the names and dimensions of a claim's sets fit its program.
 #pragma once
 
+#include "domains/Scope.h"
 #include "polydom/verify/Claim.h"
 
 namespace polydom {
@@ -11,7 +12,8 @@ ValueId findParameter(const Program &program, std::string_view name);
 /// The claim's listed parameters, then those that only its sets name. Throws Abandoned if one has no value.
 std::vector<Parameter> allParameters(const Claim &claim);
 
-/// An error unless the domain has a dimension for each of the `depth` loops around its block.
-std::optional<Error> checkDimensions(const Program &program, const BlockDomain &domain, std::size_t depth);
+/// An error unless the block lies in the region, and the domain has a dimension for each of the region's
+/// loops around it. Any domain fits a block that cannot be reached.
+std::optional<Error> checkFit(const domains::Scope &scope, const BlockDomain &domain);
 
 } // namespace polydom

@@ -1,7 +1,7 @@
 #include "verify/prove/Subject.h"
 
 #include "presburger/Algebra.h"
-#include "presburger/Convert.h"
+#include "presburger/ReadByName.h"
 #include "verify/prove/Parameters.h"
 #include "verify/witness/Observable.h"
 
@@ -9,25 +9,39 @@
 
 namespace polydom::verification {
 
+namespace {
+
+Premises premisesOf(const Claim &claim) {
+  Premises premises;
+  if (claim.countsOnly)
+    premises = {.callsReturn = true,
+                .innerLoopsEnd = true,
+                .parametersAreNotPoison = true,
+                .branchesAvoidUndef = true};
+  if (claim.lacksRunTimeCheck) {
+    premises.mayCheckWrapsAndEndlessLoops = true;
+    premises.errorBlocks = claim.errorBlocks;
+  }
+  return premises;
+}
+
+} // namespace
+
 Subject::Subject(const Claim &claim, const VerifyOptions &options)
-    : claim(claim), context(options.context), assumed(options.assumed),
-      program(withNamedChoices(claim.program, /*isInput=*/!claim.countsOnly)), scope(program, claim.region),
-      parameters(allParameters(claim)), question{scope, context} {
-  question.excused = {true, assumed.finite || claim.lacksRunTimeCheck,
-                      assumed.nowrap || claim.lacksRunTimeCheck};
-  for (const Parameter &parameter : parameters)
+    : claim(claim), premises(premisesOf(claim)), context(options.context), assumed(options.assumed),
+      program(withNamedChoices(claim.program, /*isInput=*/!premises.branchesAvoidUndef)),
+      scope(program, claim.region), parameters(allParameters(claim)), question{scope, context} {
+  question.excused = premises.mayCheckWrapsAndEndlessLoops ? Assumptions{true, true, true} : assumed;
+  question.excused.nsw = true;
+  for (const Parameter &parameter : parameters) {
     question.parameters.push_back(parameter.value);
-  for (const Parameter &parameter : parameters)
     if (!indices.try_emplace(parameter.name, indices.size()).second)
       throw Abandoned{{"the parameter '" + parameter.name + "' is listed twice"}};
+  }
   for (const BlockDomain &entry : claim.blocks) {
     if (entry.block >= program.graph().blocks.size())
       throw Abandoned{{"the claim names a block that " + program.name() + " does not have"}};
-    if (program.position(entry.block) == none)
-      continue;
-    if (!scope.contains(entry.block))
-      throw Abandoned{{"the block '" + program.block(entry.block).name + "' lies outside the region"}};
-    if (std::optional<Error> error = checkDimensions(program, entry, scope.loopsAround(entry.block).size()))
+    if (std::optional<Error> error = checkFit(scope, entry))
       throw Abandoned{*error};
   }
   const auto hasDimensions = [](const Set &set) { return set.dimensions() != 0; };
@@ -38,10 +52,8 @@ Subject::Subject(const Claim &claim, const VerifyOptions &options)
 
 Union Subject::read(Table &table, const Set &set, std::span<const Affine> terms,
                     std::span<const Affine> dimensions) const {
-  std::vector<Affine> own;
-  for (const std::string &name : set.parameters())
-    own.push_back(terms[indices.at(name)]);
-  return readSet(table, set.context() == context ? set : orAbandon(set.in(context)), own, dimensions);
+  const auto termOf = [&](const std::string &name) { return terms[indices.at(name)]; };
+  return readByName(table, set.context() == context ? set : orAbandon(set.in(context)), termOf, dimensions);
 }
 
 bool Subject::hasOtherLoops() const {

@@ -11,21 +11,36 @@
 
 namespace polydom::verification {
 
+/// What a claim takes for granted, by the habits of its source. A claim in polydom's own format has none.
+struct Premises {
+  // ScalarEvolution's, for the count of a loop.
+  bool callsReturn = false, innerLoopsEnd = false;
+  bool parametersAreNotPoison = false; ///< It says nothing of an entry at which one is.
+  bool branchesAvoidUndef = false;     ///< So no witness may choose `undef`.
+  // Polly's run-time check, where the claim comes without it. It may or may not rule out these executions, so
+  // they neither refute the claim nor are excused.
+  bool mayCheckWrapsAndEndlessLoops = false;
+  std::span<const BlockId> errorBlocks{};
+};
+
 struct Subject {
   /// Throws Abandoned if the claim does not fit its program.
   Subject(const Claim &claim, const VerifyOptions &options);
   Subject(const Subject &) = delete;
   Subject &operator=(const Subject &) = delete;
 
-  /// The rows of one of the claim's sets, with `terms` for `parameters`.
+  /// One of the claim's sets, with `terms` for `parameters`.
   Union read(Table &table, const Set &set, std::span<const Affine> terms,
              std::span<const Affine> dimensions = {}) const;
   /// Whether the program has a loop outside the region.
   bool hasOtherLoops() const;
+  /// Whether the claim takes it for granted that this loop of the region ends.
+  bool takesToEnd(LoopId loop) const { return premises.innerLoopsEnd && scope.parentOf(loop) != none; }
   /// The first parameter that may change within the region, or null.
   const Parameter *changingParameter();
 
   const Claim &claim;
+  const Premises premises;
   const Context context;
   Assumptions assumed;
   /// The claim's, with an opaque value for each use of undef, so that every choice belongs to one value.
