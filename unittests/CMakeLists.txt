@@ -5,6 +5,10 @@ set(matched domains queries verify claims report) # also use the matchers; all o
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.cpp)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders manual) # It builds itself.
+if(POLYDOM_LLVM)
+  add_subdirectory(manual)
+endif()
 
 foreach(folder IN LISTS folders)
   if(folder IN_LIST plain)
