@@ -1,4 +1,4 @@
-/// polydom-campaign: holds polydom against native runs of random C programs. See docs/csmith.md.
+/// polydom-campaign: holds polydom against native runs of random C programs. See docs/evidence/campaigns.md.
 #include "Campaign.h"
 
 #include <fmt/core.h>

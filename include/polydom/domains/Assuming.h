@@ -1,6 +1,6 @@
 /// Simplification under assumptions: a set of a program, without the executions that the caller assumes away.
 ///
-///   const Result<Assuming> assuming = Assuming::of(program, domains);
+///   const Result<Assuming> assuming = Assuming::of(program, *domains);
 ///   const Result<Simplified> after = assuming->simplify(projected, {.nsw = true, .finite = true});
 ///   // [count, count2] -> { [] : count <= 0 or count2 > 0 } becomes { [] }, and needs nsw
 #pragma once

@@ -1,7 +1,7 @@
 /// Known predicates: is `a predicate b` true in every instance of a block?
 ///
 ///   RegionAnalysis region(program);
-///   const Result<PredicateAnswer> answer = checkPredicate(region, body, Predicate::Slt, i, n);
+///   const Result<PredicateAnswer> answer = checkPredicate(region, body, Predicate::Slt, i, bound);
 ///   if (answer->verdict == Verdict::Refuted) std::cout << answer->witness->iteration[0];
 ///
 /// The answer is about the machine's arithmetic, in executions without undefined behaviour. An instance in
