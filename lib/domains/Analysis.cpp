@@ -43,7 +43,9 @@ Analysis::Analysis(Workspace &space, const Settings &settings)
       progress(settings.progress), region(space.program, settings.region, settings.asked, &space.memory),
       values(space, region, settings),
       cutter(space, region, [this](LoopId loop) { return lastIteration(loop); }), domains(&space.memory),
-      entries(&space.memory), loops(&space.memory), projections(&space.memory) {}
+      entries(&space.memory), loops(&space.memory), projections(&space.memory) {
+  cutter.lastPlace = [this](LoopId loop) { return values.lastPlace(loop); };
+}
 
 std::vector<Var> Analysis::counters(BlockId block) const {
   std::vector<Var> vars = region.loopsAround(block);
@@ -197,7 +199,8 @@ Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
           .first->second;
   if (started.exact && !made.infinite.empty()) {
     // Within one period all poison has arisen, and within another every state has been seen with it.
-    const Bound horizon = space.table.bound(space.counter(id), {.hi = values.statePeriod(id) * 2});
+    const Bound horizon =
+        space.table.bound(space.counter(id), {.hi = space.placesUpTo(id, values.statePeriod(id) * 2).hi});
     for (std::shared_ptr<SharedDisjunct> &part : started.disjuncts)
       if (isUnbounded(space.table, part->disjunct, space.symbols.counter(id))) {
         Disjunct disjunct = part->disjunct;
@@ -207,7 +210,7 @@ Analysis::Shared Analysis::enterLoop(LoopId id, const Shared &entry) {
   }
   Domain domain{std::move(started.disjuncts),
                 started.exact ? entry->approximation : space.program.position(header) + 1};
-  tidy(domain, header, domain.disjuncts.size() > 2 ? Effort::Full : Effort::Plain);
+  tidy(domain, header, domain.disjuncts.size() > 2 && !space.isShifted(id) ? Effort::Full : Effort::Plain);
   return share(std::move(domain));
 }
 
@@ -231,9 +234,9 @@ std::optional<Union> Analysis::findLastIteration(LoopId id) {
   // Past its period an endless loop may seem to leave, by a value that is poison.
   Union last =
       presburger::subtract(space.table, toUnion(leaving.disjuncts), period.isFinite() ? endless : Union());
-  for (Disjunct &entry : endless)
-    if (entry.add(space.table.bound(space.counter(id), {0, 0})))
-      last.push_back(std::move(entry));
+  std::ranges::move(
+      toUnion(cutter.cut(toShared(std::move(endless)), space.inIterations(id, {0, 0}), id).disjuncts),
+      std::back_inserter(last));
   presburger::coalesce(space.table, last, Effort::Full);
   return last;
 }

@@ -2,40 +2,48 @@
 
 namespace polydom::domains {
 
-namespace {
-
-ParameterList parametersOf(Analysis &analysis, std::span<const ExcludedRows> excluded) {
-  std::vector<const Union *> sets;
-  for (const ExcludedRows &exclusion : excluded)
-    sets.push_back(&exclusion.symbols);
-  return listParameters(analysis, sets);
-}
-
-} // namespace
-
-Construction::Construction(const Program &program, const DomainOptions &options)
-    : space(program, options.context),
-      analysis(space, {.region = options.region, .exact = options.exact, .complete = options.exact}),
-      exact(options.exact) {
+Construction::Construction(const Program &program, const DomainOptions &options, bool domainsAlone)
+    : variables(domainsAlone && options.variables),
+      exact(variables ? needsMachineArithmetic(program, options) : options.exact),
+      space(program, options.context, variables),
+      analysis(space, {.region = options.region, .exact = exact, .complete = exact, .shifts = domainsAlone}) {
   analysis.run(readKnown(analysis, options.known));
 }
 
 Construction::Output::Output(Construction &made)
     : made(made), excluded(findExclusions(made.analysis, made.exact)),
-      list(parametersOf(made.analysis, excluded)), writer(made.space.table, list.vars, list.names) {}
+      dimensions(made.analysis, made.variables), rewritten(&made.space.memory), list(listAll()),
+      writer(made.space.table, list.vars, list.names), variables(dimensions.name(list.names)) {}
+
+/// A variable's first value may bring a parameter that no branch depends on.
+ParameterList Construction::Output::listAll() {
+  std::vector<const Union *> sets;
+  for (const ExcludedRows &exclusion : excluded)
+    sets.push_back(&exclusion.symbols);
+  if (made.variables)
+    for (const BlockId block : made.analysis.scope().blocks())
+      sets.push_back(&rewrite(block).instances);
+  return listParameters(made.analysis, sets);
+}
+
+Construction::Output::Rewritten &Construction::Output::rewrite(BlockId block) {
+  const Domain &domain = made.analysis.domain(block);
+  const auto [entry, isNew] =
+      rewritten.try_emplace(&domain, Rewritten{{}, made.analysis.scope().loopOf(block), domain.exact()});
+  Rewritten &own = entry->second;
+  if (isNew)
+    own.instances = dimensions.rewrite(domain.instances(), own.level, own.exact);
+  return own;
+}
 
 std::vector<BlockDomain> Construction::Output::blocks() {
-  Analysis &analysis = made.analysis;
   std::vector<BlockDomain> all;
-  all.reserve(analysis.scope().blocks().size());
-  std::pmr::map<const Domain *, std::size_t> written(&made.space.memory);
-  for (const BlockId block : analysis.scope().blocks()) {
-    const Domain &domain = analysis.domain(block);
-    const auto [first, isNew] = written.try_emplace(&domain, all.size());
-    all.push_back(
-        {block,
-         isNew ? writer.write(domain.instances(), analysis.counters(block)) : all[first->second].domain,
-         domain.exact()});
+  all.reserve(made.analysis.scope().blocks().size());
+  for (const BlockId block : made.analysis.scope().blocks()) {
+    Rewritten &domain = rewrite(block);
+    if (!domain.written)
+      domain.written = dimensions.write(writer, domain.instances, domain.level);
+    all.push_back({block, *domain.written, domain.exact});
   }
   return all;
 }

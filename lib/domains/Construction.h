@@ -4,15 +4,17 @@
 
 #include "domains/Exclusions.h"
 #include "domains/Parameters.h"
+#include "domains/Variables.h"
 
 namespace polydom::domains {
 
 struct Construction {
-  Construction(const Program &program, const DomainOptions &options);
+  /// If only its `domainsAlone` are wanted, axes may be shifted and DomainOptions::variables counts.
+  Construction(const Program &program, const DomainOptions &options, bool domainsAlone = false);
 
+  bool variables, exact;
   Workspace space;
   Analysis analysis;
-  bool exact; ///< As in the options.
 
   /// Writes sets over the parameters that the domains and the exclusions need.
   class Output {
@@ -23,12 +25,25 @@ struct Construction {
     std::vector<Exclusion> exclusions(presburger::SetWriter &with) const;
 
   private:
+    /// A domain in the dimensions that are reported. Blocks share it.
+    struct Rewritten {
+      Union instances;
+      LoopId level;
+      bool exact;
+      std::optional<Set> written{};
+    };
+    ParameterList listAll();
+
     Construction &made;
     std::vector<ExcludedRows> excluded;
+    Dimensions dimensions;
+    std::pmr::map<const Domain *, Rewritten> rewritten;
+    Rewritten &rewrite(BlockId block);
 
   public:
     ParameterList list;
     presburger::SetWriter writer;
+    std::vector<LoopVariable> variables;
   };
 };
 

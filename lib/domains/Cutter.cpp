@@ -1,6 +1,6 @@
 #include "domains/Cutter.h"
 
-#include "domains/Indicator.h"
+#include "domains/symbolic/Indicator.h"
 #include "presburger/Algebra.h"
 #include "presburger/project/Eliminate.h"
 
@@ -47,7 +47,7 @@ public:
       return unknown(set);
     SharedUnion disjuncts = split(set, formula);
     const std::optional<Bound> single =
-        2 * disjuncts.size() > 3 * set.size() ? asSingleBound(space, formula) : std::nullopt;
+        2 * disjuncts.size() > 3 * set.size() ? asSingleBound(space.table, logic, formula) : std::nullopt;
     if (!single)
       return disjuncts;
     compacted = true;
@@ -65,7 +65,16 @@ private:
     const Logic::Node node = logic.node(formula);
     if (node.kind == Logic::Kind::Atom) {
       const std::vector<LoopId> finished = finishedLoops(node);
-      return finished.empty() ? atom(set, formula) : afterLoops(set, formula, finished);
+      if (finished.empty())
+        return atom(set, formula);
+      // A term for a loop's end speaks only of the loops before it, so the latest goes first.
+      const LoopId latest = std::ranges::max(finished);
+      if (const std::optional<Piecewise> place = cutter.lastPlace(latest))
+        if (const Formula closed =
+                space.arithmetic.substitute(formula, space.symbols.counter(latest), *place);
+            !logic.node(closed).hasUnknown)
+          return apply(set, closed);
+      return afterLoops(set, formula, finished);
     }
     const std::vector<Formula> parts =
         node.kind == Logic::Kind::And ? ordered(!formula) : std::vector<Formula>();

@@ -21,6 +21,9 @@ public:
     solving.reserve(16);
   }
 
+  /// The place of a loop's last iteration as a term, where there is one. That saves a projection.
+  std::function<std::optional<Piecewise>(LoopId)> lastPlace = [](LoopId) { return std::nullopt; };
+
   struct Cut {
     SharedUnion disjuncts;
     bool exact = true; ///< The formula was known at every point.

@@ -107,27 +107,55 @@ void EventFinder::use(ValueId id, ValueId user, bool decides) {
   check(symbolic.wraps, Reason::Wraps, user);
 }
 
+BlockId &EventFinder::checkerOf(Formula hazard, Reason reason) {
+  const std::size_t slot = 2 * std::size_t{hazard.index()} + (reason == Reason::Wraps ? 1 : 0);
+  if (slot >= checkedIn.size())
+    checkedIn.resize(4 * logic.size() + 64, none);
+  return checkedIn[slot];
+}
+
+/// The hazard without the parts that were checked in a dominator. Those are false, or else an earlier event
+/// has happened. The arms of `a < b ? a : b` have only such parts.
+Formula EventFinder::unchecked(Formula hazard, Reason reason, unsigned depth) {
+  if (const BlockId checker = checkerOf(hazard, reason);
+      checker != none && program.dominates(checker, current))
+    return {};
+  const Logic::Node node = logic.node(hazard);
+  if (depth == 0 || node.hasUnknown || (node.kind != Logic::Kind::And && node.kind != Logic::Kind::Choice))
+    return hazard;
+  const auto part = [&](Formula inner) {
+    return unchecked(hazard.negated() ? !inner : inner, reason, depth - 1);
+  };
+  if (node.kind == Logic::Kind::Choice) {
+    const Formula yes = part(node.b);
+    return logic.choose(node.a, yes, part(node.c));
+  }
+  const Formula a = part(node.a), b = part(node.b);
+  return hazard.negated() ? logic.either(a, b) : logic.both(a, b);
+}
+
 /// Splits the hazard into its disjuncts. One that was checked in a dominator has no new instance here.
 void EventFinder::check(Formula hazard, Reason reason, ValueId cause) {
+  constexpr unsigned mostDepth = 6;
   if (hazard.isFalse())
     return;
   pending.push_back(hazard);
   while (!pending.empty()) {
     const Formula next = pending.back();
     pending.pop_back();
-    const std::size_t slot = 2 * std::size_t{next.index()} + (reason == Reason::Wraps ? 1 : 0);
-    if (slot >= checkedIn.size())
-      checkedIn.resize(4 * logic.size() + 64, none);
-    if (checkedIn[slot] != none && program.dominates(checkedIn[slot], current))
+    if (const BlockId checker = checkerOf(next, reason);
+        checker != none && program.dominates(checker, current))
       continue;
-    checkedIn[slot] = current;
     if (logic.isConjunction(!next)) {
       pending.push_back(!logic.node(next).b);
       pending.push_back(!logic.node(next).a);
     } else {
       const ValueId blamed = values.machine().causeOf(next);
-      record(next, reason, blamed != none ? blamed : cause);
+      const Formula rest =
+          logic.node(next).kind == Logic::Kind::Atom ? next : unchecked(next, reason, mostDepth);
+      record(rest, reason, blamed != none ? blamed : cause);
     }
+    checkerOf(next, reason) = current;
   }
 }
 

@@ -20,6 +20,8 @@ private:
   void instruction(ValueId id);
   void address(ValueId id);
   void use(ValueId id, ValueId user, bool decides);
+  Formula unchecked(Formula hazard, Reason reason, unsigned depth);
+  BlockId &checkerOf(Formula hazard, Reason reason);
   void check(Formula hazard, Reason reason, ValueId cause);
   void record(Formula hazard, Reason reason, ValueId cause);
 

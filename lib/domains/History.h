@@ -5,9 +5,13 @@
 
 namespace polydom::domains {
 
-/// For a counter k >= 1 of the loop: that the formula held for no j with 0 <= j < k. Nothing if the formula
-/// is not of a shape that allows this by substitution.
+/// For an iteration of the loop other than its first: that the formula held in no earlier one. Nothing if the
+/// formula is not of a shape that allows this by substitution.
 std::optional<Formula> neverBefore(Workspace &space, Formula formula, LoopId loop);
+
+/// The place on the loop's axis of the first iteration in which the formula holds, if that is a term. For
+/// `i >= n` from `i = m` on, it is max(m, n). Where the formula never holds, it means nothing.
+std::optional<Piecewise> firstWhere(Workspace &space, Formula formula, LoopId loop);
 
 /// Whether the counter occurs inside a quotient of the form.
 bool occursInQuotient(const Table &table, const Form *form, Var counter);

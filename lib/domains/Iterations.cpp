@@ -53,6 +53,8 @@ public:
 
   /// The iterations that start, for an entry of a single disjunct.
   SharedUnion started(const SharedUnion &entry) {
+    if (space.isShifted(loop))
+      return startedOnShiftedAxis(entry);
     const bool endless = entry[0]->endless;
     SharedUnion disjuncts = cut(entry, stayed, Unknowns::Keep);
     if (!otherExits.empty() && !disjuncts.empty())
@@ -67,6 +69,29 @@ public:
   bool exact = true; ///< Each exit was known wherever it was asked about.
 
 private:
+  /// On a shifted axis, the first iteration has cases. So it is added only where `stayed` leaves it out, and
+  /// the others are bounded from below by all of those cases at once.
+  SharedUnion startedOnShiftedAxis(const SharedUnion &entry) {
+    const SharedUnion onAxis = cut(entry, space.inIterations(loop, {.lo = 0}), Unknowns::Keep);
+    SharedUnion started = cut(onAxis, stayed, Unknowns::Keep);
+    append(started,
+           cut(cut(onAxis, space.inIterations(loop, {.hi = 0}), Unknowns::Keep), !stayed, Unknowns::Drop));
+    if (otherExits.empty())
+      return started;
+    Union left = toUnion(started);
+    if (period.isFinite())
+      started =
+          cut(started, space.logic.within(k, {.hi = space.placesUpTo(loop, period - 1).hi}), Unknowns::Keep);
+    for (const Formula exit : otherExits)
+      for (const Disjunct &leaving : toUnion(cut(started, exit, Unknowns::Drop))) {
+        left =
+            presburger::subtract(table, std::move(left),
+                                 laterIterations(space, presburger::intersect(table, {leaving}, left), loop));
+        presburger::coalesce(table, left, presburger::Effort::Full);
+      }
+    return toShared(std::move(left), entry[0]->endless);
+  }
+
   SharedUnion cut(const SharedUnion &disjuncts, Formula formula, Unknowns unknowns) {
     Cutter::Cut made = cutter.cut(disjuncts, formula, loop, unknowns);
     exact &= made.exact;
@@ -184,7 +209,8 @@ Union laterIterations(Workspace &space, const Union &set, LoopId loop) {
   const Affine j = table.variable(earlier[0]);
   Union pairs = presburger::substitute(table, set, space.symbols.counter(loop), j);
   const Bound after = table.bound(table.add(space.counter(loop), j, -1), {.lo = 1});
-  std::erase_if(pairs, [&](Disjunct &disjunct) { return !disjunct.add(after); });
+  const Bound onAxis = table.bound(j, table.range(space.symbols.counter(loop)));
+  std::erase_if(pairs, [&](Disjunct &disjunct) { return !disjunct.add(after) || !disjunct.add(onAxis); });
   return presburger::eliminate(table, pairs, earlier);
 }
 

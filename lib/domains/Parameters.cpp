@@ -38,7 +38,8 @@ ParameterList listParameters(Analysis &analysis, std::span<const Union *const> o
   }
   makeReadable(list.names);
   for (std::size_t index = 0; index < listed.size(); ++index)
-    list.parameters.push_back({list.names[index], listed[index], program.value(listed[index]).bits});
+    list.parameters.push_back({list.names[index], listed[index], program.value(listed[index]).bits,
+                               space.symbols.asInSource && readsUnsigned(program.value(listed[index]))});
   return list;
 }
 
@@ -48,7 +49,8 @@ Set typeRanges(std::span<const Parameter> parameters, const Context &context) {
     names += (names.empty() ? "" : ", ") + parameter.name;
     if (parameter.bits != unbounded) {
       const std::string half = Integer(Integer(1) << (parameter.bits - 1)).get_str();
-      conditions += " and -" + half + " <= " + parameter.name + " < " + half;
+      conditions += parameter.isUnsigned ? " and 0 <= " + parameter.name + " < 2 * " + half
+                                         : " and -" + half + " <= " + parameter.name + " < " + half;
     }
   }
   return orAbandon(Set::parse("[" + names + "] -> { : " + conditions + " }", context));

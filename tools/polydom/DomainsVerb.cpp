@@ -106,6 +106,8 @@ public:
     batch.declareRegion(options);
     batch.success = "answered";
     options.flag("--exact", exact, "Model every wrap, and exclude only undefined and endless executions");
+    options.flag("--variables", variables,
+                 "With --json: in the loops' variables, with the types of the source");
     declareAssumptions(options, assumed,
                        "Simplify the domains under some of nsw,finite,nowrap (default: none)");
     options.examples("  polydom domains kernel.c -- -DN=8\n"
@@ -114,7 +116,7 @@ public:
 
   Status run() override {
     return batch.run(batch.eachFunction([this](const Function &function, Report &report) {
-      const DomainOptions options = {.region = function.region, .exact = exact};
+      const DomainOptions options = {.region = function.region, .exact = exact, .variables = variables};
       Domains domains = orAbandon(buildDomains(function.program, options));
       const Needs needs = assumed ? simplifyAssuming(function.program, domains, options, *assumed) : Needs{};
       report.text = batch.json ? answerJson(function, domains, needs) : answerText(function, domains, needs);
@@ -124,7 +126,7 @@ public:
 
 private:
   Batch batch;
-  bool exact = false;
+  bool exact = false, variables = false;
   std::optional<Assumptions> assumed;
 };
 

@@ -36,6 +36,17 @@ struct Parameter {
   std::string name; ///< As in the sets: the value's name, changed where isl could not read it.
   ValueId value = none;
   unsigned bits = unbounded;
+  bool isUnsigned = false; ///< Only with DomainOptions::variables. Otherwise it is read as signed.
+};
+
+/// What a dimension stands for, with DomainOptions::variables.
+struct LoopVariable {
+  BlockId header = none;
+  /// The induction variable that decides the loop's exit. `none` for a loop that keeps its counter, because
+  /// no variable tells its iterations apart.
+  ValueId value = none;
+  std::string name; ///< As in the sets: its name in the source, changed where isl could not read it.
+  bool isUnsigned = false;
 };
 
 struct BlockDomain {
@@ -60,12 +71,17 @@ struct DomainOptions {
   std::optional<Set> known;
   /// The context of the results, and their limits.
   Context context = Context::ofThisThread();
+  /// For buildDomains: dimensions are the loops' variables instead of their counters. Variables and
+  /// parameters are read as their types in the source say. Where a branch depends on an unsigned one, this
+  /// implies `exact`.
+  bool variables = false;
 };
 
 struct Domains {
   std::vector<Parameter> parameters; ///< Every integer argument, in order, then the other fixed values.
   std::vector<BlockDomain> blocks;   ///< Every block of the region, in the order of Program::order().
   std::vector<Exclusion> excluded;
+  std::vector<LoopVariable> variables{}; ///< With DomainOptions::variables, one for each loop of the region.
 
   /// Null for a block outside the region.
   const BlockDomain *find(BlockId block) const;

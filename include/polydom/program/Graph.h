@@ -122,6 +122,8 @@ struct Flags {
   bool synthetic : 1 = false;
   /// A step within an intrinsic. Nothing in the program wraps when it does.
   bool expanded : 1 = false;
+  /// Its type in the source is unsigned.
+  bool isUnsigned : 1 = false;
   /// The bits of a float. Such an argument is no parameter, and follows the others.
   bool floating : 1 = false;
   /// The program fixes the result, or the bytes of a Store, in a way that is not modelled. So it is no input.

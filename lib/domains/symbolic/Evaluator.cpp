@@ -1,5 +1,6 @@
 #include "domains/symbolic/Evaluator.h"
 
+#include "domains/History.h"
 #include "domains/symbolic/Operation.h"
 #include "program/Instructions.h"
 
@@ -42,10 +43,13 @@ Evaluator::Evaluator(Workspace &space, Scope &scope, const Settings &settings)
     : space(space), program(space.program), scope(scope), exact(settings.exact),
       outerCounters(settings.outerCounters), addresses(settings.addresses), operations(space),
       values(program.graph().values.size(), &space.memory), pending(&space.memory),
-      edgesOf(program.graph().blocks.size(), &space.memory), leaving(program.loops().size(), &space.memory) {
+      edgesOf(program.graph().blocks.size(), &space.memory), leaving(program.loops().size(), &space.memory),
+      lastPlaces(&space.memory) {
   pending.reserve(16);
   // In this order a phi finds the branches before it evaluated, so that nothing recurses along the program.
   for (const BlockId block : scope.blocks()) {
+    if (settings.shifts && scope.isHeader(block) && block != scope.blocks().front())
+      shiftAxis(scope.loopOf(block));
     if (exact && scope.isHeader(block))
       if (const Int count = exitPeriod(scope.loopOf(block)); count.isFinite())
         operations.expectAtMost(scope.loopOf(block), count + count);
@@ -107,6 +111,12 @@ Formula Evaluator::leaves(LoopId id) {
       decide<Formula>(scope, loop.header, loop.end, *this, outcome, choose).value_or(Formula()));
 }
 
+std::optional<Piecewise> Evaluator::lastPlace(LoopId id) {
+  if (!lastPlaces.contains(id))
+    lastPlaces[id] = exitPeriod(id).isFinite() ? std::nullopt : firstWhere(space, leaves(id), id);
+  return lastPlaces[id];
+}
+
 void Evaluator::remember(ValueId id, const Symbolic &symbolic) {
   space.budget.spend(16);
   values[id] = std::pmr::polymorphic_allocator<>(&space.memory).new_object<Symbolic>(symbolic);
@@ -127,6 +137,8 @@ void Evaluator::pushOperands(ValueId id) {
   if (!isFollowed(id))
     return;
   const Value &value = program.value(id);
+  if (value.op == Op::Compare && testsBits(value))
+    return;
   for (std::size_t index = value.operands.size(); index-- > 0;) {
     // Skips what comes over a back edge, or from a block that never runs.
     if (value.op == Op::Phi && program.position(value.incoming[index]) >= program.position(value.block))
@@ -157,9 +169,10 @@ const Symbolic &Evaluator::value(ValueId id) {
 
 Symbolic Evaluator::argument(ValueId id) {
   const Value &value = program.value(id);
-  Symbolic symbolic{{space.table.variable(space.symbols.of(id))}, typeRange(value.bits)};
+  Symbolic symbolic{{space.table.variable(space.symbols.of(id))}, space.symbols.rangeOf(value)};
   if (!value.range)
     return symbolic;
+  symbolic = operations.asSigned(symbolic, value.bits);
   for (const auto &[first, last] : value.range->gaps) {
     const Formula inGap = space.arithmetic.within(symbolic.value, {Int(first), Int(last)});
     symbolic.poison = space.logic.either(symbolic.poison, operations.blame(inGap, id));
@@ -185,6 +198,8 @@ Symbolic Evaluator::compute(ValueId id) {
   if (value.op == Op::Counter)
     return operations.progression(id, symbolicConstant(0), {.step = 1, .neverWraps = value.bits == unbounded},
                                   isExact(id));
+  if (value.op == Op::Compare && testsBits(value))
+    return bitTest(value);
   if (value.op == Op::Phi)
     return opaque(id, headsLoop(program, value.block) ? induction(id) : merge(id));
   std::array<const Symbolic *, 3> few{};
@@ -234,7 +249,10 @@ Symbolic Evaluator::opaque(ValueId id, Symbolic symbolic) {
     symbolic.poison = mayBePoison(id) ? Formula::unknown() : Formula();
   }
   if (fixed) {
-    symbolic.range = operations.asSigned({.range = symbolic.range}, value.bits).range;
+    const Interval own = space.symbols.rangeOf(value);
+    symbolic.range = (own.lo == 0 ? operations.asUnsigned({.range = symbolic.range}, value.bits)
+                                  : operations.asSigned({.range = symbolic.range}, value.bits))
+                         .range;
     symbolic.value = {space.table.variable(space.symbols.of(id))};
   }
   return symbolic;

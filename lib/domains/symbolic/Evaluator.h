@@ -25,6 +25,9 @@ struct Settings {
   bool addresses = false;
   /// It is undefined for a loop that must progress not to end. Otherwise it is just endless.
   bool progress = true;
+  /// Shift the axis of each loop whose start is a minimum, a maximum or the end of another loop. Then this
+  /// must be the only analysis in its Workspace, and Dimensions turns its sets into counters.
+  bool shifts = false;
   /// Values to model like those that decide control flow.
   std::vector<ValueId> asked;
 };
@@ -47,6 +50,8 @@ public:
   Formula edge(BlockId from, BlockId to);
   /// Whether an iteration of the loop, once started, leaves it. Inner loops are taken to end.
   Formula leaves(LoopId loop);
+  /// The place of the loop's last iteration, if that is a term.
+  std::optional<Piecewise> lastPlace(LoopId loop);
 
   /// With exact arithmetic, if a wrapping variable of the loop decides control flow: a number of iterations
   /// after which all such variables repeat, or are poison. Otherwise infinite.
@@ -64,11 +69,14 @@ private:
   Symbolic argument(ValueId id);
   void pushOperands(ValueId id);
   Symbolic compute(ValueId id);
+  bool testsBits(const Value &value);
+  Symbolic bitTest(const Value &comparison);
   Symbolic address(ValueId id, Symbolic sum);
   Symbolic opaque(ValueId id, Symbolic symbolic);
   Symbolic merge(ValueId phi);
   Symbolic induction(ValueId phi);
-  std::optional<Symbolic> settling(ValueId phi);
+  void shiftAxis(LoopId loop);
+  std::optional<Symbolic> lagging(ValueId phi);
   void addChainHazards(ValueId phi, const Recurrence &recurrence, Symbolic &symbolic);
   std::optional<Recurrence> recurrence(ValueId phi);
   Int period(LoopId loop, bool controlOnly);
@@ -82,6 +90,7 @@ private:
   std::pmr::vector<ValueId> pending;
   std::pmr::vector<std::span<const Edge>> edgesOf;
   std::pmr::vector<std::optional<Formula>> leaving;
+  std::pmr::map<LoopId, std::optional<Piecewise>> lastPlaces;
 };
 
 } // namespace polydom::domains

@@ -126,6 +126,29 @@ Formula Logic::of(const Union &set) {
   return any;
 }
 
+bool Logic::plainlyImplies(Formula a, Formula b, unsigned &steps) const {
+  constexpr unsigned maxSteps = 4096;
+  const Node &x = node(a), &y = node(b);
+  if (a.isFalse() || b.isTrue() || (a == b && !x.hasUnknown))
+    return true;
+  if (++steps > maxSteps)
+    return false;
+  const auto part = [](Formula whole, Formula inner) { return whole.negated() ? !inner : inner; };
+  const auto implies = [&](Formula from, Formula to) { return plainlyImplies(from, to, steps); };
+  if (x.kind == Kind::And && a.negated())
+    return implies(!x.a, b) && implies(!x.b, b);
+  if (isConjunction(b))
+    return implies(a, y.a) && implies(a, y.b);
+  if (x.kind == Kind::Choice && y.kind == Kind::Choice && x.a == y.a && !node(x.a).hasUnknown)
+    return implies(part(a, x.b), part(b, y.b)) && implies(part(a, x.c), part(b, y.c));
+  if (x.kind == Kind::And && (implies(x.a, b) || implies(x.b, b)))
+    return true;
+  if (y.kind == Kind::And)
+    return implies(a, !y.a) || implies(a, !y.b);
+  const Bound from = asBound(a), to = asBound(b);
+  return from.form != nullptr && from.form == to.form && to.interval.contains(from.interval);
+}
+
 std::vector<Formula> Logic::conjuncts(Formula formula) {
   if (!isConjunction(formula))
     return {formula};

@@ -69,10 +69,16 @@ public:
   /// The bound that the formula is, if it is one; otherwise one without a form.
   Bound asBound(Formula formula) const;
   bool isConjunction(Formula formula) const { return node(formula).kind == Kind::And && !formula.negated(); }
+  /// True only if `b` holds wherever `a` does. It sees what their shapes and parallel atoms show.
+  bool plainlyImplies(Formula a, Formula b) const {
+    unsigned steps = 0;
+    return plainlyImplies(a, b, steps);
+  }
   /// The different parts of nested conjunctions, from left to right.
   std::vector<Formula> conjuncts(Formula formula);
 
 private:
+  bool plainlyImplies(Formula a, Formula b, unsigned &steps) const;
   std::uint32_t &slotOf(const Node &node);
   Formula conjoin(Formula a, Formula b);
   Formula intern(const Node &node);

@@ -1,6 +1,8 @@
 // The members of Evaluator that deal with the phis of loop headers.
 #include "domains/History.h"
+#include "domains/LoopVariable.h"
 #include "domains/symbolic/Evaluator.h"
+#include "program/Instructions.h"
 
 namespace polydom::domains {
 
@@ -16,6 +18,25 @@ bool isClosed(const Program &program, ValueId id, unsigned depth) {
                              [&](ValueId operand) { return isClosed(program, operand, depth - 1); });
 }
 
+/// Whether the value is computed, in a few steps, from values before the loop and from phis of its header
+/// that `isInduction` accepts.
+template <class Accept>
+bool followsFromInductions(const Program &program, LoopId loop, ValueId root, const Accept &isInduction) {
+  constexpr std::size_t mostValues = 32;
+  std::vector<ValueId> seen{root};
+  for (std::size_t next = 0; next < seen.size(); ++next) {
+    const Value &value = program.value(seen[next]);
+    if (value.block == none || !program.contains(loop, value.block))
+      continue;
+    if (value.op == Op::Phi ? value.block != program.loop(loop).header || !isInduction(seen[next])
+                            : !isComputed(value) || seen.size() > mostValues)
+      return false;
+    if (value.op != Op::Phi)
+      seen.insert(seen.end(), value.operands.begin(), value.operands.end());
+  }
+  return true;
+}
+
 } // namespace
 
 std::optional<Recurrence> Evaluator::recurrence(ValueId phi) {
@@ -29,32 +50,97 @@ std::optional<Recurrence> Evaluator::recurrence(ValueId phi) {
   });
 }
 
-/// A phi that takes one constant over every back edge, such as a flag for the first iteration. It has no
-/// period, so it is not followed beside variables that wrap.
-std::optional<Symbolic> Evaluator::settling(ValueId id) {
+/// With x = phase + step * axis, the first place is (start - phase) / step. So there is such an axis if all
+/// the leaves of the start have one phase. It is worth having if the start has cases, or is the end of
+/// another loop.
+void Evaluator::shiftAxis(LoopId loop) {
+  const auto hasEnded = [&](const Affine &leaf) {
+    bool found = false;
+    space.symbols.forEachCounter(
+        leaf.form, [&](LoopId other) { found |= !program.contains(other, program.loop(loop).header); });
+    return found;
+  };
+  for (const ValueId id : program.block(program.loop(loop).header).instructions) {
+    const Value &phi = program.value(id);
+    if (phi.op != Op::Phi || !scope.decidesControl(id))
+      continue;
+    for (std::size_t index = 0; index < phi.operands.size(); ++index)
+      if (!program.contains(loop, phi.incoming[index]))
+        value(phi.operands[index]);
+    const Symbolic entering = merge(id);
+    if (entering.value.hasUnknown() || (entering.value.tree == nullptr && !hasEnded(entering.value.leaf)))
+      continue;
+    const std::optional<Recurrence> found = recurrence(id);
+    const ValueId variable = variableOf(program, loop);
+    if (!found || found->step == 0 || (variable != none && variable != id))
+      continue;
+    const Symbolic start = operations.origin(entering, *found, phi.bits, isExact(id));
+    const Int stride = abs(found->step);
+    const Piecewise *leftmost = &start.value;
+    while (leftmost->tree != nullptr && !leftmost->isUnknown())
+      leftmost = &leftmost->tree->a;
+    std::vector<presburger::Term> odd;
+    if (const Form *form = leftmost->leaf.form)
+      std::ranges::copy_if(form->terms, std::back_inserter(odd),
+                           [&](const presburger::Term &term) { return mod(term.coefficient, stride) != 0; });
+    const Affine phase = space.table.affine(odd, mod(leftmost->leaf.constant, stride));
+    const Piecewise beyond = space.arithmetic.add(start.value, {phase}, -1),
+                    strides = space.arithmetic.floorDiv(beyond, stride);
+    if (hasEnded(phase) || strides.hasUnknown() ||
+        space.arithmetic.offsetBetween(beyond, space.arithmetic.scale(strides, stride)) != Affine())
+      return;
+    const Interval span = start.range + space.table.range(phase) * -1;
+    space.symbols.shift(loop);
+    space.shifted[loop] = {space.arithmetic.scale(strides, found->step.sign()),
+                           Interval{floorDiv(span.lo, stride), ceilDiv(span.hi, stride)} *
+                               found->step.sign()};
+    return;
+  }
+}
+
+/// A phi that takes over every back edge the same function of its loop's induction variables, or the same
+/// constant. It is then that value of the previous iteration. It has no period, so it is not followed beside
+/// variables that wrap.
+std::optional<Symbolic> Evaluator::lagging(ValueId id) {
   const Value &phi = program.value(id);
   const LoopId loop = program.loopOf(phi.block);
-  std::optional<Integer> later;
-  for (std::size_t index = 0; index < phi.operands.size(); ++index) {
-    const Value &operand = program.value(phi.operands[index]);
-    if (!program.contains(loop, phi.incoming[index]))
-      continue;
-    if (operand.op != Op::Constant || later.value_or(operand.constant) != operand.constant)
-      return std::nullopt;
-    later = operand.constant;
-  }
+  ValueId carried = none;
+  for (std::size_t index = 0; index < phi.operands.size(); ++index)
+    if (program.contains(loop, phi.incoming[index])) {
+      const Value &next = program.value(phi.operands[index]),
+                  &last = carried == none ? next : program.value(carried);
+      if (&next != &last &&
+          (next.op != Op::Constant || last.op != Op::Constant || next.constant != last.constant))
+        return std::nullopt;
+      carried = phi.operands[index];
+    }
+  const auto isInduction = [&](ValueId other) { return other != id && recurrence(other).has_value(); };
   const Symbolic start = merge(id);
-  if (start.value.hasUnknown() || exitPeriod(loop).isFinite())
+  if (!followsFromInductions(program, loop, carried, isInduction) || start.value.hasUnknown() ||
+      exitPeriod(loop).isFinite())
     return std::nullopt;
-  return operations.select(space.logic.within(space.counter(loop), {.hi = 0}), start,
-                           symbolicConstant(Int(*later)));
+  Symbolic earlier = value(carried);
+  if (earlier.value.hasUnknown())
+    return std::nullopt;
+  const Var axis = space.symbols.counter(loop);
+  const Piecewise previous{{space.counter(loop).form, -1}};
+  earlier.value = space.arithmetic.substitute(earlier.value, axis, previous);
+  for (Formula *hazard : {&earlier.poison, &earlier.wraps})
+    *hazard =
+        operations.blame(space.arithmetic.substitute(*hazard, axis, previous), operations.causeOf(*hazard));
+  Symbolic result = operations.select(space.inIterations(loop, {.hi = 0}), start, earlier);
+  // Mostly the first value is just the one that would have come before.
+  if (space.arithmetic.offsetBetween(
+          start.value, space.arithmetic.substitute(earlier.value, axis, space.first(loop))) == Affine())
+    result.value = earlier.value;
+  return result;
 }
 
 Symbolic Evaluator::induction(ValueId id) {
   const Value &phi = program.value(id);
   const std::optional<Recurrence> found = recurrence(id);
-  if (const std::optional<Symbolic> settled = found ? std::nullopt : settling(id))
-    return *settled;
+  if (const std::optional<Symbolic> lags = found ? std::nullopt : lagging(id))
+    return *lags;
   if (!found)
     return {.range = typeRange(phi.bits),
             .poison = scope.defines(id) && mayBePoison(id) ? Formula::unknown() : Formula()};
@@ -62,7 +148,7 @@ Symbolic Evaluator::induction(ValueId id) {
   if (start.value.hasUnknown() && scope.defines(id) && phi.block == scope.blocks().front())
     // The region is entered with this value. The phi's symbol is free to stand for it, as the phi is
     // followed.
-    start = {{space.table.variable(space.symbols.of(id))}, typeRange(phi.bits)};
+    start = {{space.table.variable(space.symbols.of(id))}, space.symbols.rangeOf(phi)};
   Symbolic result = operations.progression(id, start, *found, isExact(id));
   if (!found->chain.empty())
     addChainHazards(id, *found, result);
@@ -91,7 +177,7 @@ void Evaluator::addChainHazards(ValueId id, const Recurrence &recurrence, Symbol
   for (const ValueId link : recurrence.chain)
     values[link] = nullptr;
 
-  const Formula later = logic.within(space.counter(loop), {.lo = 1});
+  const Formula later = space.inIterations(loop, {.lo = 1});
   const auto before = [&](Formula hazard) {
     const Formula never = neverBefore(space, hazard, loop).value_or(Formula::unknown());
     return operations.blame(logic.both(later, !never), operations.causeOf(hazard));
@@ -120,7 +206,7 @@ Int Evaluator::period(LoopId loop, bool controlOnly) {
       return Int::infinity();
     const Int modulus = Int::powerOfTwo(value.bits);
     longest = std::max(longest, floorDiv(modulus, gcd(found->step, modulus)));
-    wrapping |= !found->neverWraps && !found->unsignedStep;
+    wrapping |= !found->neverWraps && !found->unsignedStep && !found->heldBy;
   }
   return wrapping ? longest : Int::infinity();
 }

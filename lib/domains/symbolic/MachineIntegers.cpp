@@ -77,8 +77,19 @@ Symbolic MachineIntegers::select(Formula condition, const Symbolic &a, const Sym
     return condition.isTrue() ? a : b;
   // What is always poison has no value to choose.
   const Symbolic &first = a.poison.isTrue() ? b : a, &second = b.poison.isTrue() ? first : b;
-  return {arithmetic.choose(condition, first.value, second.value), hull(first.range, second.range),
+  return {arithmetic.select(condition, first.value, second.value), hull(first.range, second.range),
           chooseHazard(condition, a.poison, b.poison), chooseHazard(condition, a.wraps, b.wraps)};
+}
+
+static bool isModular(const Symbolic &start, const Recurrence &recurrence, unsigned bits, bool exact) {
+  return !recurrence.neverWraps && (exact || bits == 1 || start.value.hasUnknown());
+}
+
+Symbolic MachineIntegers::origin(const Symbolic &start, const Recurrence &recurrence, unsigned bits,
+                                 bool exact) {
+  if (!isModular(start, recurrence, bits, exact) || recurrence.heldBy == Predicate::Slt)
+    return asSigned(start, bits);
+  return recurrence.unsignedStep || recurrence.heldBy ? asUnsigned(start, bits) : start;
 }
 
 /// A progression is monotone, so once it has left a range it stays outside. "Some earlier step overflowed" is
@@ -86,15 +97,25 @@ Symbolic MachineIntegers::select(Formula condition, const Symbolic &a, const Sym
 Symbolic MachineIntegers::progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence,
                                       bool exact) {
   const unsigned bits = space.program.value(phi).bits;
-  const Symbolic counter{{space.counter(space.program.loopOf(space.program.value(phi).block))}, {.lo = 0}};
+  const LoopId loop = space.program.loopOf(space.program.value(phi).block);
+  const Symbolic counter{{space.counter(loop)}, {.lo = 0}};
   const ValueId cause = recurrence.increment != none ? recurrence.increment : phi;
   const auto from = [&](const Symbolic &first, Int step) {
-    Symbolic result = sum(first, counter, step);
+    Symbolic atZero = first;
+    if (space.isShifted(loop))
+      atZero.value = arithmetic.add(first.value, arithmetic.scale(space.first(loop), step), -1);
+    Symbolic result = sum(atZero, counter, step);
     result.poison = start.poison;
     result.wraps = start.wraps;
     return result;
   };
-  const bool modular = !recurrence.neverWraps && (exact || bits == 1 || start.value.hasUnknown());
+  const bool modular = isModular(start, recurrence, bits, exact);
+  if (modular && recurrence.heldBy && !recurrence.unsignedStep) {
+    Symbolic held = from(origin(start, recurrence, bits, exact), recurrence.step);
+    held.range =
+        meet(held.range, recurrence.heldBy == Predicate::Slt ? typeRange(bits) : unsignedRange(bits));
+    return held;
+  }
   Symbolic result = from(modular ? start : asSigned(start, bits), recurrence.step);
   const bool staysPositive = recurrence.neverWraps && result.range.lo >= 0;
   if (recurrence.neverWraps)
@@ -158,7 +179,8 @@ Interval MachineIntegers::expectedRange(const Affine &leaf) const {
   Interval range{leaf.constant, leaf.constant};
   for (const presburger::Term &term : leaf.form->terms) {
     const auto count = expected.find(space.symbols.loopOf(term.var));
-    range = range + (count != expected.end() ? Interval{0, count->second} : space.table.range(term.var)) *
+    range = range + (count != expected.end() ? space.placesUpTo(count->first, count->second)
+                                             : space.table.range(term.var)) *
                         term.coefficient;
   }
   return range;

@@ -36,6 +36,8 @@ public:
   /// a + factor * b over the integers, without the hazards of either.
   Symbolic sum(const Symbolic &a, const Symbolic &b, Int factor = 1);
   Symbolic select(Formula condition, const Symbolic &a, const Symbolic &b);
+  /// The reading of an induction variable's first value that `progression` counts from.
+  Symbolic origin(const Symbolic &start, const Recurrence &recurrence, unsigned bits, bool exact);
   /// start + step * counter, for a value in a loop header.
   Symbolic progression(ValueId phi, const Symbolic &start, const Recurrence &recurrence, bool exact);
 

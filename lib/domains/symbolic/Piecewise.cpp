@@ -1,5 +1,7 @@
 #include "domains/symbolic/Piecewise.h"
 
+#include "domains/symbolic/Indicator.h"
+
 #include <algorithm>
 #include <cassert>
 
@@ -14,6 +16,10 @@ constexpr std::size_t maxLeaves = 2048;
 constexpr std::size_t maxTerms = 256;
 /// Quotients of quotients, as a hash function makes them, are of no use beyond this depth.
 constexpr unsigned maxNesting = 5;
+/// From so many cases on, a choice between two values with a constant difference adds none.
+constexpr std::size_t manyLeaves = 4;
+/// A choice between larger trees is not searched for a minimum.
+constexpr std::size_t maxComparedLeaves = 512;
 
 bool nestsDeeper(const Table &table, const Form *form, unsigned depth) {
   return form != nullptr && form->hasQuotients &&
@@ -64,13 +70,111 @@ Piecewise Arithmetic::choose(Formula condition, const Piecewise &a, const Piecew
   return make(Kind::Choice, condition, a, b);
 }
 
+Piecewise Arithmetic::select(Formula condition, Piecewise a, Piecewise b) {
+  const auto narrow = [&](Formula given, Piecewise &arm) {
+    for (bool more = true; more && isChoice(arm);)
+      if (logic.plainlyImplies(given, arm.tree->condition))
+        arm = arm.tree->a;
+      else if ((more = logic.plainlyImplies(given, !arm.tree->condition)))
+        arm = arm.tree->b;
+  };
+  if (logic.node(condition).hasUnknown || a.hasUnknown() || b.hasUnknown() ||
+      (a.isStepwise() && b.isStepwise()))
+    return choose(condition, a, b);
+  narrow(condition, a);
+  narrow(!condition, b);
+  const std::optional<Affine> offset = offsetBetween(a, b);
+  if (offset && offset->form == nullptr) {
+    // Each further `if (p) n += 4` would double the cases, so it becomes 4 times a term that is 0 or 1.
+    const std::optional<Affine> indicator = offset->constant != 0 && a.leaves() >= manyLeaves
+                                                ? indicatorOf(table, logic, condition)
+                                                : std::nullopt;
+    return offset->constant == 0 ? a
+           : indicator           ? add(b, {*indicator}, offset->constant)
+                                 : choose(condition, a, b);
+  }
+  const bool comparesLeaves = logic.node(condition).kind == Logic::Kind::Atom;
+  if ((comparesLeaves && a.leaves() + b.leaves() > 4) || a.leaves() * b.leaves() > maxComparedLeaves)
+    return choose(condition, a, b);
+  // The condition was made from one of the two differences, and has its shape.
+  for (const bool swapped : {false, true}) {
+    const Piecewise difference = swapped ? add(b, a, -1) : add(a, b, -1);
+    const Formula atMost = within(difference, {.hi = 0}), atLeast = within(difference, {.lo = 0});
+    if (logic.plainlyImplies(condition, atMost) && logic.plainlyImplies(!condition, atLeast))
+      return swapped ? max(a, b) : min(a, b);
+    if (logic.plainlyImplies(condition, atLeast) && logic.plainlyImplies(!condition, atMost))
+      return swapped ? min(a, b) : max(a, b);
+    if (offset)
+      break;
+  }
+  return choose(condition, a, b);
+}
+
+std::optional<Affine> Arithmetic::offsetBetween(const Piecewise &a, const Piecewise &b) {
+  if (a.tree == nullptr && b.tree == nullptr)
+    return table.add(a.leaf, b.leaf, -1);
+  if (a.tree == nullptr || b.tree == nullptr || a.hasUnknown() || a.tree->kind != b.tree->kind ||
+      a.tree->condition != b.tree->condition || a.leaves() != b.leaves())
+    return std::nullopt;
+  const std::optional<Affine> first = a.tree == b.tree ? Affine() : offsetBetween(a.tree->a, b.tree->a);
+  return first && (a.tree == b.tree || first == offsetBetween(a.tree->b, b.tree->b)) ? first : std::nullopt;
+}
+
+Piecewise Arithmetic::substitute(const Piecewise &value, Var var, const Piecewise &replacement) {
+  if (const Tree *tree = value.tree) {
+    if (value.isUnknown())
+      return value;
+    const Piecewise first = substitute(tree->a, var, replacement),
+                    second = substitute(tree->b, var, replacement);
+    return tree->kind == Kind::Choice ? choose(substitute(tree->condition, var, replacement), first, second)
+                                      : extreme(tree->kind, first, second);
+  }
+  const Affine &a = value.leaf;
+  if (!table.dependsOn(a.form, var))
+    return {a};
+  const auto term = std::ranges::find(a.form->terms, var, &presburger::Term::var);
+  if (term != a.form->terms.end())
+    if (const Affine rest = table.add(a, table.variable(var), -term->coefficient);
+        !table.dependsOn(rest.form, var))
+      return add({rest}, replacement, term->coefficient);
+  return map(replacement, Slope::Mixed,
+             [&](const Affine &leaf) { return Piecewise{table.substitute(a, var, leaf)}; });
+}
+
+Formula Arithmetic::substitute(Formula formula, Var var, const Piecewise &replacement) {
+  const Logic::Node node = logic.node(formula);
+  if (node.loops == 0)
+    return formula;
+  table.budget().spend(4);
+  Formula made;
+  if (node.kind == Logic::Kind::Atom) {
+    made = within(substitute(Piecewise{{node.atom.form}}, var, replacement), node.atom.interval);
+  } else {
+    const Formula a = substitute(node.a, var, replacement), b = substitute(node.b, var, replacement);
+    made = node.kind == Logic::Kind::And ? logic.both(a, b)
+                                         : logic.choose(a, b, substitute(node.c, var, replacement));
+  }
+  return formula.negated() ? !made : made;
+}
+
+/// Whether `a` is a minimum, or a maximum, that `operand` can do nothing to.
+bool Arithmetic::hasOperand(Kind kind, const Piecewise &a, const Piecewise &operand) {
+  if (a.tree != nullptr && a.tree->kind == kind)
+    return hasOperand(kind, a.tree->a, operand) || hasOperand(kind, a.tree->b, operand);
+  return a.tree == nullptr && a.leaf.form == operand.leaf.form &&
+         (kind == Kind::Min ? a.leaf.constant <= operand.leaf.constant
+                            : a.leaf.constant >= operand.leaf.constant);
+}
+
 Piecewise Arithmetic::extreme(Kind kind, const Piecewise &a, const Piecewise &b) {
   if (a.tree == nullptr && b.tree == nullptr) {
     const Interval difference = table.range(table.add(a.leaf, b.leaf, -1));
     if (difference.hi <= 0 || difference.lo >= 0)
       return (difference.hi <= 0) == (kind == Kind::Min) ? a : b;
   }
-  return a == b ? a : make(kind, {}, a, b);
+  if (a == b || (b.tree == nullptr && hasOperand(kind, a, b)))
+    return a;
+  return a.tree == nullptr && hasOperand(kind, b, a) ? b : make(kind, {}, a, b);
 }
 
 Piecewise Arithmetic::rebuild(const Tree &tree, Slope slope, const Piecewise &a, const Piecewise &b) {
@@ -92,6 +196,9 @@ Piecewise Arithmetic::add(const Piecewise &a, const Piecewise &b, Int factor) {
     return a;
   if (a.isUnknown() || b.isUnknown())
     return Piecewise::unknown();
+  if (factor == -1)
+    if (const std::optional<Affine> offset = offsetBetween(a, b))
+      return {*offset};
   if (isChoice(a) && isChoice(b) && a.tree->condition == b.tree->condition &&
       !logic.node(a.tree->condition).hasUnknown) {
     const Piecewise first = add(a.tree->a, b.tree->a, factor);

@@ -45,6 +45,9 @@ public:
       : table(table), logic(logic), memory(memory) {}
 
   Piecewise choose(Formula condition, const Piecewise &a, const Piecewise &b);
+  /// The same for a choice that the program makes. It sees a minimum in `a < b ? a : b`, and one quotient in
+  /// the two arms of a floor division.
+  Piecewise select(Formula condition, Piecewise a, Piecewise b);
   Piecewise min(const Piecewise &a, const Piecewise &b) { return extreme(Tree::Kind::Min, a, b); }
   Piecewise max(const Piecewise &a, const Piecewise &b) { return extreme(Tree::Kind::Max, a, b); }
   /// a + factor * b.
@@ -60,6 +63,11 @@ public:
     return within(add(a, b, -1), {.hi = slack});
   }
   Formula isMultiple(const Piecewise &a, Int divisor) { return within(mod(a, divisor), {0, 0}); }
+  /// a - b, if the two are built alike and all their leaves differ by the same.
+  std::optional<Affine> offsetBetween(const Piecewise &a, const Piecewise &b);
+  /// Replaces a variable.
+  Piecewise substitute(const Piecewise &a, Var var, const Piecewise &replacement);
+  Formula substitute(Formula formula, Var var, const Piecewise &replacement);
 
   /// How a function orders its results: a monotone one commutes with minima and maxima.
   enum class Slope : std::uint8_t { Rising, Falling, Mixed };
@@ -75,6 +83,7 @@ public:
 
 private:
   Piecewise extreme(Tree::Kind kind, const Piecewise &a, const Piecewise &b);
+  bool hasOperand(Tree::Kind kind, const Piecewise &a, const Piecewise &operand);
   Piecewise make(Tree::Kind kind, Formula condition, const Piecewise &a, const Piecewise &b);
   Piecewise rebuild(const Tree &tree, Slope slope, const Piecewise &a, const Piecewise &b);
 

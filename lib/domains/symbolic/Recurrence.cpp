@@ -100,6 +100,24 @@ private:
   unsigned visited = 0;
 };
 
+/// See Recurrence::heldBy. Only the header's test is looked at.
+std::optional<Predicate> holdingTest(const Program &program, ValueId phi, bool rises) {
+  const BlockId header = program.value(phi).block;
+  const BasicBlock &block = program.block(header);
+  const LoopId loop = program.loopOf(header);
+  if (block.terminator != Terminator::Branch || !program.contains(loop, block.successors[0]) ||
+      program.contains(loop, block.successors[1]))
+    return std::nullopt;
+  const Value &test = program.value(block.condition);
+  if (test.op != Op::Compare || (test.operands[0] != phi && test.operands[1] != phi))
+    return std::nullopt;
+  const bool isLess = (test.operands[0] == phi) == rises;
+  if (test.predicate == (isLess ? Predicate::Slt : Predicate::Sgt))
+    return Predicate::Slt;
+  return test.predicate == (isLess ? Predicate::Ult : Predicate::Ugt) ? std::optional(Predicate::Ult)
+                                                                      : std::nullopt;
+}
+
 } // namespace
 
 std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
@@ -114,6 +132,8 @@ std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
   const Value &first = program.value(offsets.links.empty() ? phi : offsets.links[0].value);
   if (offsets.links.size() == 1 && *step != 0 && (first.op == Op::Add || first.op == Op::Sub)) {
     found.increment = offsets.links[0].value;
+    if (!found.neverWraps && !first.flags.nuw && abs(*step) == 1 && bits > 1)
+      found.heldBy = holdingTest(program, phi, *step > 0);
     if (first.flags.nuw && bits != unbounded) {
       const Int modulus = Int::powerOfTwo(bits);
       found.unsignedStep =

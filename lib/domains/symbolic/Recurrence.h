@@ -17,6 +17,9 @@ struct Recurrence {
   ValueId increment = none;
   /// Where that instruction has `nuw`: its step between unsigned readings.
   std::optional<Int> unsignedStep;
+  /// It steps by 1 or -1, and only after a test has shown that it is not at the end of its type, as in
+  /// `for (i = a; i < b; i++)`. So it never wraps in the order of that test, which is Slt or Ult.
+  std::optional<Predicate> heldBy;
   /// Otherwise the instructions from the phi to the back edges, operands first.
   std::vector<ValueId> chain;
 };

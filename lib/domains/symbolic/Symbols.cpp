@@ -19,7 +19,7 @@ Var Symbols::add(const Interval &range, Owner owner) {
 
 Var Symbols::of(ValueId value) {
   if (byValue[value] == none) {
-    byValue[value] = add(typeRange(program.value(value).bits), {.value = value});
+    byValue[value] = add(rangeOf(program.value(value)), {.value = value});
     named.push_back(value);
   }
   return byValue[value];
@@ -33,7 +33,7 @@ Var Symbols::counter(LoopId loop) {
 
 Var Symbols::scratch() {
   if (spare == none)
-    spare = add({.lo = 0}, {});
+    spare = add({}, {});
   return spare;
 }
 

@@ -21,15 +21,28 @@ inline Int wrapped(Int number, unsigned bits) {
   return type.holds(number) ? number : mod(number - type.lo, Int::powerOfTwo(bits)) + type.lo;
 }
 
+/// Whether the value is unsigned where variables and parameters are read as in the source.
+inline bool readsUnsigned(const Value &value) { return value.flags.isUnsigned && value.bits != unbounded; }
+
 class Symbols {
 public:
   Symbols(const Program &program, Table &table, std::pmr::memory_resource &memory);
 
-  /// The variable for a value's signed reading, within the range of its type.
+  /// Set before the first symbol is made: those that are unsigned in the source are read so.
+  bool asInSource = false;
+  /// The values of a symbol: those of its type, read as signed or else as unsigned.
+  Interval rangeOf(const Value &value) const {
+    return asInSource && readsUnsigned(value) ? Interval{0, Int::powerOfTwo(value.bits) - 1}
+                                              : typeRange(value.bits);
+  }
+  /// The variable for a value, within that range.
   Var of(ValueId value);
-  /// The iterations of the loop that have finished. After the loop it is the counter of the last iteration.
+  /// The place of an iteration on the loop's axis: the number of earlier ones, unless the axis is shifted.
+  /// After the loop it is the place of the last iteration.
   Var counter(LoopId loop);
-  /// A counter of no loop, to be projected out before the next use.
+  /// Before the first use of the loop's axis: lets it start anywhere.
+  void shift(LoopId loop) { byLoop[loop] = add({}, {.loop = loop}); }
+  /// A place on no loop's axis, to be projected out before the next use.
   Var scratch();
 
   /// `none` if the variable is something else.

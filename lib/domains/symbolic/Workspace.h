@@ -4,16 +4,41 @@
 #include "domains/symbolic/Piecewise.h"
 
 #include <array>
+#include <map>
 
 namespace polydom::domains {
 
 /// Any work in it may throw Abandoned. The program must outlive it.
 struct Workspace {
-  Workspace(const Program &program, const Context &context)
+  /// With `asInSource`, symbols that are unsigned in the source are read so.
+  Workspace(const Program &program, const Context &context, bool asInSource = false)
       : program(program), budget(context), table(budget), symbols(program, table, memory),
-        logic(table, symbols, memory), arithmetic(table, logic, memory) {}
+        logic(table, symbols, memory), arithmetic(table, logic, memory) {
+    symbols.asInSource = asInSource;
+  }
 
   Affine counter(LoopId loop) { return table.variable(symbols.counter(loop)); }
+
+  /// An axis may be shifted, so that it follows the loop's variable instead of starting at 0. In
+  /// `for (i = max(a, b); i < n; i++)` the axis is i, the first place is max(a, b), and the body is one
+  /// convex set.
+  struct Shift {
+    Piecewise first;
+    Interval range; ///< Holds `first`.
+  };
+  bool isShifted(LoopId loop) const { return !shifted.empty() && shifted.contains(loop); }
+  Piecewise first(LoopId loop) const {
+    return isShifted(loop) ? shifted.at(loop).first : Piecewise::constant(0);
+  }
+  /// The number of earlier iterations.
+  Piecewise iteration(LoopId loop) { return arithmetic.add({counter(loop)}, first(loop), -1); }
+  Formula inIterations(LoopId loop, const Interval &interval) {
+    return arithmetic.within(iteration(loop), interval);
+  }
+  /// The places that the iterations up to `count` can have.
+  Interval placesUpTo(LoopId loop, Int count) const {
+    return (isShifted(loop) ? shifted.at(loop).range : Interval{0, 0}) + Interval{0, count};
+  }
 
   const Program &program;
   Budget budget;
@@ -24,6 +49,7 @@ struct Workspace {
   Symbols symbols;
   Logic logic;
   Arithmetic arithmetic;
+  std::pmr::map<LoopId, Shift> shifted{&memory};
 };
 
 } // namespace polydom::domains

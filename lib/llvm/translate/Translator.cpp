@@ -6,6 +6,7 @@
 #include "llvm/translate/Understood.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
@@ -19,6 +20,21 @@ SourceLocation locate(const llvm::DILocation *place) {
   if (!place || place->getLine() == 0)
     return {};
   return {place->getFilename().str(), place->getLine(), place->getColumn()};
+}
+
+bool isUnsigned(const llvm::DIType *type) {
+  // Through typedefs, qualifiers and enumerations.
+  while (type != nullptr && !llvm::isa<llvm::DIBasicType>(type) &&
+         type->getTag() != llvm::dwarf::DW_TAG_pointer_type)
+    if (const auto *derived = llvm::dyn_cast<llvm::DIDerivedType>(type))
+      type = derived->getBaseType();
+    else
+      type = type->getTag() == llvm::dwarf::DW_TAG_enumeration_type
+                 ? llvm::cast<llvm::DICompositeType>(type)->getBaseType()
+                 : nullptr;
+  const auto *basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(type);
+  return basic != nullptr && (basic->getSignedness() == llvm::DIBasicType::Signedness::Unsigned ||
+                              basic->getEncoding() == llvm::dwarf::DW_ATE_boolean);
 }
 
 const llvm::Instruction *lastToRun(const llvm::BasicBlock &block, Callees &callees) {
@@ -250,8 +266,11 @@ void Translator::nameFromDebugInfo() {
         ValueId value = integers.lookup_or(described, none);
         if (const Address address = pointers.lookup(described); address.base != none)
           value = address.offset == none ? address.base : address.offset;
-        if (value != none && origins[value] == described && graph.values[value].sourceName.empty())
+        if (value != none && origins[value] == described && graph.values[value].sourceName.empty()) {
           graph.values[value].sourceName = record.getVariable()->getName().str();
+          graph.values[value].flags.isUnsigned =
+              described->getType()->isIntegerTy() && isUnsigned(record.getVariable()->getType());
+        }
       }
 }
 

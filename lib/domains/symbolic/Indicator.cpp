@@ -1,4 +1,4 @@
-#include "domains/Indicator.h"
+#include "domains/symbolic/Indicator.h"
 
 namespace polydom::domains {
 
@@ -17,16 +17,14 @@ Affine atLeast(Table &table, const Form *form, Int least) {
 }
 
 /// 1 where the formula holds, and 0 elsewhere. A conjunction of n parts is floor(their sum / n).
-std::optional<Affine> indicatorOf(Workspace &space, Formula formula) {
-  Table &table = space.table;
+std::optional<Affine> sumFor(Table &table, Logic &logic, Formula formula) {
   if (formula.negated()) {
-    const std::optional<Affine> positive = indicatorOf(space, !formula);
+    const std::optional<Affine> positive = sumFor(table, logic, !formula);
     return positive ? std::optional(complement(table, *positive)) : std::nullopt;
   }
-  const Logic::Node node = space.logic.node(formula);
+  const Logic::Node node = logic.node(formula);
   if (node.kind == Logic::Kind::Choice)
-    return indicatorOf(
-        space, space.logic.either(space.logic.both(node.a, node.b), space.logic.both(!node.a, node.c)));
+    return sumFor(table, logic, logic.either(logic.both(node.a, node.b), logic.both(!node.a, node.c)));
   if (node.kind == Logic::Kind::Constant)
     return Affine();
   if (node.kind == Logic::Kind::Atom) {
@@ -36,10 +34,10 @@ std::optional<Affine> indicatorOf(Workspace &space, Formula formula) {
     const Affine from = atLeast(table, form, interval.lo);
     return interval.hi.isFinite() ? table.add(from, atLeast(table, form, interval.hi + 1), -1) : from;
   }
-  const std::vector<Formula> parts = space.logic.conjuncts(formula);
+  const std::vector<Formula> parts = logic.conjuncts(formula);
   Affine sum;
   for (const Formula part : parts) {
-    const std::optional<Affine> next = indicatorOf(space, part);
+    const std::optional<Affine> next = sumFor(table, logic, part);
     if (!next)
       return std::nullopt;
     sum = table.add(sum, *next);
@@ -49,9 +47,14 @@ std::optional<Affine> indicatorOf(Workspace &space, Formula formula) {
 
 } // namespace
 
-std::optional<Bound> asSingleBound(Workspace &space, Formula formula) {
-  Table &table = space.table;
-  const Logic::Node node = space.logic.node(formula);
+std::optional<Affine> indicatorOf(Table &table, Logic &logic, Formula formula) {
+  const Logic::Node node = logic.node(formula);
+  return node.loops != 0 || node.hasUnknown || node.depth > maxDepth ? std::nullopt
+                                                                     : sumFor(table, logic, formula);
+}
+
+std::optional<Bound> asSingleBound(Table &table, Logic &logic, Formula formula) {
+  const Logic::Node node = logic.node(formula);
   if (node.loops != 0 || node.hasUnknown || node.depth > maxDepth)
     return std::nullopt;
   if (node.kind == Logic::Kind::Atom && formula.negated() && node.atom.interval.hi.isFinite()) {
@@ -63,7 +66,7 @@ std::optional<Bound> asSingleBound(Workspace &space, Formula formula) {
     const Affine offset{form, -hole.lo};
     return table.bound(table.add(offset, table.floorDiv(offset, size), -size), {.lo = hole.hi - hole.lo + 1});
   }
-  const std::optional<Affine> indicator = indicatorOf(space, formula);
+  const std::optional<Affine> indicator = sumFor(table, logic, formula);
   return indicator ? std::optional(table.bound(*indicator, {.lo = 1})) : std::nullopt;
 }
 
