@@ -1,6 +1,8 @@
 #include "claims/Binder.h"
 
 #include "claims/Readers.h"
+#include "claims/WrittenVariables.h"
+#include "domains/symbolic/Symbols.h"
 #include "notation/Dialect.h"
 #include "verify/prove/Parameters.h"
 
@@ -42,9 +44,8 @@ void addDomain(Claim &claim, const domains::Scope &scope, BlockDomain domain, st
 
 namespace {
 
-/// A parameter's "value": a name, "#12" for a value that has none, or an expression.
-ValueId bindValue(const PlacedText &text, const NameIndex &names, Extension &extension) {
-  const Program &program = names.program();
+/// By its name, or "#12" for a value that has none.
+ValueId findValue(const PlacedText &text, const Program &program) {
   if (const ValueId id = findParameter(program, text.text); id != none)
     return id;
   ValueId id = none;
@@ -52,8 +53,13 @@ ValueId bindValue(const PlacedText &text, const NameIndex &names, Extension &ext
   if (text.text.starts_with('#') && std::from_chars(text.text.data() + 1, end, id).ptr == end &&
       id < program.graph().values.size())
     return id;
-  if (text.text.find_first_of("%({") != 0)
-    reject(text.place, "the function " + program.name() + " has no integer value '" + text.text + "'");
+  reject(text.place, "the function " + program.name() + " has no integer value '" + text.text + "'");
+}
+
+/// A parameter's "value" may also be an expression.
+ValueId bindValue(const PlacedText &text, const NameIndex &names, Extension &extension) {
+  if (text.text.find_first_of("%({") != 0 || findParameter(names.program(), text.text) != none)
+    return findValue(text, names.program());
   try {
     return readScev(text, names, extension, [](BlockId) { return 64; });
   } catch (const Abandoned &abandoned) {
@@ -71,12 +77,19 @@ public:
   Claim bind() {
     const Program &program = names.program();
     claim.region = bindRegion(written, names);
+    claim.variables = written.dimensions == WrittenClaim::Dimensions::Variables;
     Extension extension(program);
+    for (const WrittenClaim::Variable &variable : written.variables) {
+      const PlacedText value{variable.value, variable.header.place};
+      checkVariable(variable, value.text.empty() ? none : findValue(value, program), names);
+    }
     for (const WrittenClaim::Parameter &parameter : written.parameters) {
       if (!known.insert(parameter.name).second)
         reject(parameter.value.place, "the parameter '" + parameter.name + "' is listed twice");
       const ValueId value = bindValue(parameter.value, names, extension);
-      claim.parameters.push_back({parameter.name, value, extension.value(value).bits});
+      checkSignedness(extension.value(value), parameter.isUnsigned, parameter.value.place);
+      claim.parameters.push_back({parameter.name, value, extension.value(value).bits,
+                                  claim.variables && domains::readsUnsigned(extension.value(value))});
     }
     const domains::Scope scope(program, claim.region);
     std::unordered_map<std::string_view, unsigned> namesakes;
@@ -95,6 +108,12 @@ public:
       claim.context = read(*written.context, parseParameterSet);
     for (const PlacedText &text : written.excluded)
       claim.excluded.push_back(read(text, parseParameterSet));
+    if (written.dimensions == WrittenClaim::Dimensions::Unstated)
+      if (std::string ambiguity = findAmbiguity(claim, context); !ambiguity.empty()) {
+        // The other domains, and the parameters, may be meant either way too. So nothing is left to refute.
+        claim.blocks.clear();
+        claim.doubt = std::move(ambiguity);
+      }
     claim.program = extension.finish();
     return std::move(claim);
   }

@@ -1,6 +1,5 @@
 // Reads the JSON of `polydom domains`, and jscop. Unknown fields are ignored.
 #include "claims/Readers.h"
-#include "polydom/formats/DomainsJson.h"
 
 #include <nlohmann/json.hpp>
 
@@ -35,6 +34,9 @@ public:
     expect(json.is_boolean(), "true or false");
     return json.get<bool>();
   }
+  std::optional<bool> flag(const char *key) const {
+    return has(key) ? std::optional((*this)[key].flag()) : std::nullopt;
+  }
   std::uint64_t number() const {
     expect(json.is_number_unsigned(), "a whole number");
     return json.get<std::uint64_t>();
@@ -61,25 +63,50 @@ private:
   char separator;
 };
 
+WrittenClaim::Dimensions readDimensions(const Node &object) {
+  using enum WrittenClaim::Dimensions;
+  const bool hasVersion = object.has("version");
+  const std::uint64_t version = hasVersion ? object["version"].number() : claimsVersion;
+  if (version == 0 || version > claimsVersion)
+    reject(object.place(), "the claims have version " + std::to_string(version) +
+                               ", and this release reads versions 1 to " + std::to_string(claimsVersion));
+  if (!object.has("dimensions"))
+    return hasVersion ? Counters : Unstated;
+  const auto [word, place] = object["dimensions"].placedText();
+  if (word == "counters")
+    return Counters;
+  if (word != "variables")
+    reject(place, R"(expected "variables" or "counters", not ")" + word.substr(0, 200) + '"');
+  if (version == 1)
+    reject(place, "claims of version 1 are in counters; those in variables have version 2");
+  return Variables;
+}
+
 WrittenClaim readOwn(const Node &object) {
-  if (object.has("version") && object["version"].number() != claimsVersion)
-    reject(object.place(), "the claims have version " + std::to_string(object["version"].number()) +
-                               ", and this release reads version " + std::to_string(claimsVersion));
+  const WrittenClaim::Dimensions dimensions = readDimensions(object);
+  const bool inVariables = dimensions == WrittenClaim::Dimensions::Variables;
   WrittenClaim claim{.place = object.place(),
                      .file = object.text("file"),
                      .function = object.text("function"),
                      .entry = object.text("entry"),
                      .exit = object.text("exit"),
-                     .loopOnly = object.has("loop") && object["loop"].flag()};
+                     .loopOnly = object.flag("loop").value_or(false),
+                     .dimensions = dimensions};
+  if (inVariables)
+    for (const Node &variable : object.list("variables"))
+      claim.variables.push_back(
+          {variable["header"].placedText(), variable.text("value"), variable.flag("unsigned")});
   for (const Node &parameter : object.list("parameters")) {
     const PlacedText name = (parameter.isText() ? parameter : parameter["name"]).placedText();
     const bool bound = !parameter.isText() && parameter.has("value");
     claim.parameters.push_back({name.text, bound ? parameter["value"].placedText() : name});
+    if (inVariables && !parameter.isText())
+      claim.parameters.back().isUnsigned = parameter.flag("unsigned");
   }
   for (const Node &block : object.list("blocks"))
     claim.statements.push_back({.name = block["name"].placedText().text,
                                 .domain = {block["domain"].placedText().text, block.place()},
-                                .exact = !block.has("exact") || block["exact"].flag()});
+                                .exact = block.flag("exact").value_or(true)});
   if (object.has("context"))
     claim.context = object["context"].placedText();
   for (const Node &exclusion : object.list("excluded")) {

@@ -15,6 +15,10 @@ struct ParameterList {
 /// Every integer argument, then the other symbols that decide control flow or occur in `others`.
 ParameterList listParameters(Analysis &analysis, std::span<const Union *const> others = {});
 
+/// The values of the parameter's type, as it is read.
+inline Interval rangeOf(const Parameter &parameter) {
+  return parameter.isUnsigned ? unsignedRange(parameter.bits) : typeRange(parameter.bits);
+}
 /// The values that the parameters can have.
 Set typeRanges(std::span<const Parameter> parameters, const Context &context);
 

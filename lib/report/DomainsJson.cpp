@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace polydom {
 namespace {
 
@@ -25,12 +27,13 @@ const std::string &SetPrinter::operator()(const Set &set) {
 }
 
 std::string domainsJson(const Program &program, const Region &region, const Domains &domains,
-                        std::string_view file) {
+                        std::string_view file, bool variables) {
+  variables |= !domains.variables.empty() || std::ranges::any_of(domains.parameters, &Parameter::isUnsigned);
   const auto nameOfBlock = [&](BlockId block) {
     return block == none ? Json() : Json(program.block(block).name);
   };
   SetPrinter print;
-  Json object = {{"version", claimsVersion}};
+  Json object = {{"version", variables ? claimsVersion : 1}};
   if (!file.empty())
     object["file"] = file;
   object["function"] = program.name();
@@ -38,11 +41,24 @@ std::string domainsJson(const Program &program, const Region &region, const Doma
   object["exit"] = nameOfBlock(region.exit);
   if (region.loopOnly)
     object["loop"] = true;
+  if (variables) {
+    object["dimensions"] = "variables";
+    Json &loops = object["variables"] = Json::array();
+    for (const LoopVariable &variable : domains.variables)
+      loops.push_back(
+          {{"header", nameOfBlock(variable.header)},
+           {"name", variable.name},
+           {"value", variable.value == none ? Json() : Json(referenceTo(program, variable.value))},
+           {"unsigned", variable.isUnsigned}});
+  }
   Json parameters = Json::array(), blocks = Json::array(), excluded = Json::array();
-  for (const Parameter &parameter : domains.parameters)
+  for (const Parameter &parameter : domains.parameters) {
     parameters.push_back({{"name", parameter.name},
                           {"value", referenceTo(program, parameter.value)},
                           {"bits", parameter.bits}});
+    if (variables)
+      parameters.back()["unsigned"] = parameter.isUnsigned;
+  }
   for (const BlockDomain &entry : domains.blocks)
     blocks.push_back(
         {{"name", nameOfBlock(entry.block)}, {"domain", print(entry.domain)}, {"exact", entry.exact}});

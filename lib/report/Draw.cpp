@@ -1,6 +1,7 @@
 /// What each picture shows.
 #include "polydom/formats/Draw.h"
 
+#include "domains/symbolic/Symbols.h"
 #include "report/DrawPlane.h"
 #include "verify/PointText.h"
 
@@ -57,8 +58,9 @@ Chart domainChart(const Domains &domains, const BlockDomain &entry, const View &
 class Truth {
 public:
   Truth(const Claim &claim, const Region &region, const Context &context)
-      : domains(
-            orAbandon(buildDomains(claim.program, {.region = region, .exact = true, .context = context}))) {
+      : domains(orAbandon(buildDomains(
+            claim.program,
+            {.region = region, .exact = true, .context = context, .variables = claim.variables}))) {
     for (const Parameter &parameter : domains.parameters) {
       const auto named = std::ranges::find(claim.parameters, parameter.value, &Parameter::value);
       names.push_back(named != claim.parameters.end() ? named->name : parameter.name);
@@ -112,12 +114,18 @@ Chart refutationChart(const Claim &claim, const Verification &result, const View
       (witness.kind != Witness::Kind::Missing && witness.kind != Witness::Kind::Extra))
     throw Abandoned{noDomains};
 
-  std::vector<Parameter> typed = claim.parameters;
+  std::vector<Parameter> typed;
   ParameterValues point;
   for (const Binding &binding : joined(result.values, witness.parameters)) {
-    point.emplace(binding.name, binding.number);
-    if (binding.value != none)
-      typed.push_back({binding.name, binding.value, claim.program.value(binding.value).bits});
+    Integer number = binding.number;
+    if (binding.value != none) {
+      const Value &value = claim.program.value(binding.value);
+      const bool isUnsigned = claim.variables && domains::readsUnsigned(value);
+      typed.push_back({binding.name, binding.value, value.bits, isUnsigned});
+      if (isUnsigned && number < 0)
+        number += Integer(1) << value.bits;
+    }
+    point.emplace(binding.name, number);
   }
   const Context context = stated->domain.context();
   Plane plane(context, typed);

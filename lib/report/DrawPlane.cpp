@@ -1,6 +1,6 @@
 #include "report/DrawPlane.h"
 
-#include "domains/symbolic/Symbols.h"
+#include "domains/Parameters.h"
 #include "presburger/Algebra.h"
 #include "presburger/Convert.h"
 #include "presburger/project/Eliminate.h"
@@ -25,7 +25,7 @@ Affine Plane::declare(const std::string &name, bool isCounter) {
   if (const Variable *known = find(name))
     return table.variable(known->var);
   const auto parameter = std::ranges::find(typed, name, &Parameter::name);
-  const Interval range = domains::typeRange(parameter != typed.end() ? parameter->bits : unbounded);
+  const Interval range = parameter != typed.end() ? domains::rangeOf(*parameter) : Interval();
   variables.push_back({name, table.addVariable(range), isCounter});
   return table.variable(variables.back().var);
 }

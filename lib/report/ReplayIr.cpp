@@ -1,5 +1,6 @@
 #include "polydom/formats/ReplayIr.h"
 
+#include "domains/symbolic/Symbols.h"
 #include "polydom/program/Print.h"
 #include "verify/PointText.h"
 #include "verify/prove/Subject.h"
@@ -134,6 +135,21 @@ private:
     }
   }
 
+  ValueId hasCounter(LoopId loop, const Integer &wanted) {
+    return emit(Op::Compare, 1, {counters.at(loop), constant(wanted.fits_slong_p() ? wanted : -1)});
+  }
+
+  ValueId hasDimension(LoopId loop, const Integer &wanted) {
+    const ValueId variable = subject.variableOf(loop);
+    if (variable == none)
+      return hasCounter(loop, wanted);
+    const unsigned bits = program.value(variable).bits;
+    const Integer asSigned = domains::wrapped(Int(wanted), bits).toInteger();
+    if (subject.reading(variable, asSigned) != wanted) // It lies outside the variable's type.
+      return constant(0, 1);
+    return emit(Op::Compare, 1, {ids[variable], constant(asSigned, bits)});
+  }
+
   void addProbes() {
     const domains::Scope &scope = subject.scope;
     const auto inRegion = [&](BlockId block) { return scope.contains(block); };
@@ -142,8 +158,9 @@ private:
     if (current == subject.claim.region.entry) {
       std::vector<ValueId> operands = {scope.isHeader(current) ? counters.at(scope.loopOf(current))
                                                                : constant(0)};
-      for (const ValueId source : observed.sources)
-        operands.push_back(resize(ids[source], 64, Op::SExt));
+      for (std::size_t index = 0; index < observed.sources.size(); ++index)
+        operands.push_back(resize(ids[observed.sources[index]], 64,
+                                  subject.parameters[index].isUnsigned ? Op::ZExt : Op::SExt));
       call("entered", std::move(operands));
     }
     if (current != witness.block || witness.kind == Witness::Kind::OutsideContext)
@@ -151,14 +168,15 @@ private:
     ValueId matches = constant(-1, 1);
     const std::vector<LoopId> loops = scope.loopsAround(current);
     for (std::size_t depth = 0; depth < loops.size(); ++depth) {
-      const Integer wanted = depth < witness.iteration.size() ? witness.iteration[depth] : patience;
-      const ValueId same =
-          emit(Op::Compare, 1, {counters.at(loops[depth]), constant(wanted.fits_slong_p() ? wanted : -1)});
+      const ValueId same = depth < witness.iteration.size()
+                               ? hasDimension(loops[depth], witness.iteration[depth])
+                               : hasCounter(loops[depth], patience);
       matches = depth == 0 ? same : emit(Op::And, 1, {matches, same});
     }
     call("instance", {matches});
   }
 
+  Int::Lease lease;
   const verification::Subject &subject;
   const Witness &witness;
   const verification::Observable observed;
@@ -299,7 +317,8 @@ std::string write(const Claim &claim, const Verification &result) {
     std::string name = subject.parameters[index].name;
     std::erase(name, '%');
     parameters += fmt::format(", i64 %p{}", index);
-    values += fmt::format("{} {} = %lld", index == 0 ? " with" : ",", name);
+    values += fmt::format("{} {} = %ll{}", index == 0 ? " with" : ",", name,
+                          subject.parameters[index].isUnsigned ? 'u' : 'd');
   }
   const auto [claimed, yes, no] = wordingOf(subject.program, witness);
   text += textConstant("claim", fmt::format("{}({})\nclaimed: {}", claim.program.name(),

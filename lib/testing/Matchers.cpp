@@ -30,7 +30,7 @@ Matcher<AnySet> domainMatcher(const AnyProgram &any, const std::string &name, co
                               bool exact) {
   const std::string property = (exact ? "is the domain of %" : "is an upper bound of the domain of %") + name;
   return makeMatcher<AnySet>(property, [=](const AnySet &set) {
-    Claim claim{.program = orAbandon(any.program)};
+    Claim claim{.program = orAbandon(any.program), .variables = conditions.variables};
     const BlockId block = claim.program.findBlock(name);
     if (block == none)
       throw Abandoned{{"there is no block '" + name + "' in " + claim.program.name()}};

@@ -32,14 +32,15 @@ Needs simplifyAssuming(const Program &program, Domains &domains, const DomainOpt
   return needs;
 }
 
-std::string answerJson(const Function &function, const Domains &domains, const Needs &needs) {
+std::string answerJson(const Function &function, const Domains &domains, const Needs &needs, bool variables) {
   for (const BlockDomain &entry : domains.blocks)
     requireUtf8(function.program.block(entry.block).name);
   if (function.region.exit != none)
     requireUtf8(function.program.block(function.region.exit).name);
   for (const auto &parameter : domains.parameters)
     requireUtf8(function.program.value(parameter.value).name);
-  const std::string claim = domainsJson(function.program, function.region, domains, function.input.path);
+  const std::string claim =
+      domainsJson(function.program, function.region, domains, function.input.path, variables);
   if (needs.empty())
     return claim + '\n';
   Json answer = Json::parse(claim);
@@ -119,7 +120,8 @@ public:
       const DomainOptions options = {.region = function.region, .exact = exact, .variables = variables};
       Domains domains = orAbandon(buildDomains(function.program, options));
       const Needs needs = assumed ? simplifyAssuming(function.program, domains, options, *assumed) : Needs{};
-      report.text = batch.json ? answerJson(function, domains, needs) : answerText(function, domains, needs);
+      report.text =
+          batch.json ? answerJson(function, domains, needs, variables) : answerText(function, domains, needs);
       report.outcomes.push_back({Status::Holds});
     }));
   }

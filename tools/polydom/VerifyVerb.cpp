@@ -25,12 +25,14 @@ Json verificationJson(const Function &function, const Claim &claim, const Verifi
     for (const Binding &binding : result.values)
       values[binding.name] = integer(binding.number);
     witness["values"] = std::move(values);
+    if (claim.variables)
+      witness["dimensions"] = "variables";
     witness["earlierEntries"] = result.earlierEntries;
     const auto claimed = std::ranges::find(claim.blocks, result.witness->block, &BlockDomain::block);
     if (result.witness->kind == Witness::Kind::OutsideContext)
       witness["claimed"] = claim.promised->str();
     else if (claimed != claim.blocks.end())
-      witness["claimed"] = simplify(claimed->domain).withoutNames().str();
+      witness["claimed"] = simplify(claim.variables ? claimed->domain : claimed->domain.withoutNames()).str();
     if (result.actual)
       witness["actual"] = simplify(*result.actual).str();
   }

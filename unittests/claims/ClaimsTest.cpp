@@ -94,7 +94,7 @@ TEST(Claims, ErrorsNameThePlaceAndTheCause) {
   const std::pair<std::string, std::string> cases[] = {
       {replaced(json, "i.body", "gone"), "file:1: blocks[1]: the function f has no block 'gone'"},
       {replaced(json, "[i0] :", "[i0, i1] :"), "file:1: blocks[1]: the domain of 'i.body' has 2 dimensions"},
-      {replaced(json, "\"version\":1", "\"version\":2"), "version 2"},
+      {replaced(json, "\"version\":1", "\"version\":3"), "version 3"},
       {replaced(json, "\"exact\":true", "\"exact\":1"), "blocks[0].exact: expected true or false"},
       {replaced(json, "[n, m] -> { [] }", "[k] -> { [] }"), "'k' names no integer value"},
       {replaced(json, "\"entry\":\"entry\",\"exit\":null", "\"entry\":\"j.cond\",\"exit\":\"j.end\""),

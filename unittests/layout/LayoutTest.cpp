@@ -18,15 +18,10 @@ constexpr std::string_view layers[] = {"support", "sets",    "presburger", "nota
 
 /// Public headers belong to the layer of their folder's name, but for these. The first match counts.
 constexpr std::pair<std::string_view, std::string_view> publicLayers[] = {
-    {"polydom/sets/Abandoned.h", "support"},
-    {"polydom/sets/Context.h", "support"},
-    {"polydom/sets/Result.h", "support"},
-    {"polydom/sets/SharedBudget.h", "support"},
-    {"polydom/domains/Domains.h", "domains"},
-    {"polydom/domains/", "queries"},
-    {"polydom/formats/Claims.h", "claims"},
-    {"polydom/formats/DomainsJson.h", "claims"}, // It gives the version of the format that claims/ reads.
-    {"polydom/formats/", "report"}};
+    {"polydom/sets/Abandoned.h", "support"},  {"polydom/sets/Context.h", "support"},
+    {"polydom/sets/Result.h", "support"},     {"polydom/sets/SharedBudget.h", "support"},
+    {"polydom/domains/Domains.h", "domains"}, {"polydom/domains/", "queries"},
+    {"polydom/formats/Claims.h", "claims"},   {"polydom/formats/", "report"}};
 
 /// Of a file as it is included. Empty for that of another library.
 std::string_view layerOf(std::string_view file) {

@@ -16,6 +16,10 @@ namespace polydom {
 inline constexpr std::size_t maxClaimsBytes = std::size_t{1} << 30;
 inline constexpr unsigned maxClaimsNesting = 256;
 
+/// The latest "version" of polydom's JSON, which claims in variables need. Those in counters are written as
+/// version 1.
+inline constexpr unsigned claimsVersion = 2;
+
 enum class ClaimFormat : std::uint8_t { Json, PollyPrint, Jscop };
 
 /// A piece of a claims file, and its place for messages: "f.scops:12" or "f.json:1: blocks[3]".
@@ -26,8 +30,20 @@ struct PlacedText {
 /// One claim, as it was written.
 struct WrittenClaim {
   struct Parameter {
-    std::string name; ///< Empty where parameters go by position.
-    PlacedText value; ///< A value's name, or an expression as ScalarEvolution prints it.
+    std::string name;                 ///< Empty where parameters go by position.
+    PlacedText value;                 ///< A value's name, or an expression as ScalarEvolution prints it.
+    std::optional<bool> isUnsigned{}; ///< Where the text tells.
+  };
+  /// What the text takes for the variable of a loop.
+  struct Variable {
+    PlacedText header;
+    std::string value; ///< Empty for the loop's counter.
+    std::optional<bool> isUnsigned{};
+  };
+  enum class Dimensions : std::uint8_t {
+    Counters,
+    Variables,
+    Unstated, ///< Counters, unless the name of a dimension suggests a variable.
   };
   struct Statement {
     std::string name; ///< Of a block, or of one of Polly's statements.
@@ -59,6 +75,8 @@ struct WrittenClaim {
   std::set<std::string> writtenArrays{};
   /// Polly read a copy of the IR in which the blocks are b0, b1... and each local value has its `plainName`.
   bool plainNames = false;
+  Dimensions dimensions = Dimensions::Counters;
+  std::vector<Variable> variables{};
 };
 
 /// A name of letters and digits that Polly prints unchanged. Different names stay different.

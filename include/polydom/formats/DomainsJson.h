@@ -3,14 +3,11 @@
 ///   std::cout << domainsJson(program, {}, *buildDomains(program)) << '\n';
 #pragma once
 
-#include "polydom/domains/Domains.h"
+#include "polydom/formats/Claims.h"
 
 #include <unordered_map>
 
 namespace polydom {
-
-/// The "version" of the objects that are written. One without that field is read as version 1.
-inline constexpr unsigned claimsVersion = 1;
 
 /// Prints sets in their simplified form, and simplifies each distinct set once.
 class SetPrinter {
@@ -22,8 +19,9 @@ private:
 };
 
 /// One line of JSON, without the line end. A `file` that is not empty is recorded as the source of the
-/// program.
+/// program. Domains in `variables` are written as version 2, and so are any that have a loop variable or an
+/// unsigned parameter. All others are version 1.
 std::string domainsJson(const Program &program, const Region &region, const Domains &domains,
-                        std::string_view file = {});
+                        std::string_view file = {}, bool variables = false);
 
 } // namespace polydom

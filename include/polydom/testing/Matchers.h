@@ -71,6 +71,7 @@ struct Conditions {
   std::optional<AnySet> context{};  ///< The parameter values that it speaks of.
   std::optional<AnySet> excluded{}; ///< Those that it does not.
   Assumptions assumed{};            ///< Executions to excuse besides the undefined ones.
+  bool variables = false;           ///< The set is in the loops' variables, as with Claim::variables.
 };
 
 /// The block runs exactly these instances, for all parameter values and on the machine's arithmetic.

@@ -34,6 +34,10 @@ struct Claim {
   /// If not empty, why a part of what was written could not be tied to the program. The rest can be refuted,
   /// but the claim is never proved.
   std::string doubt{};
+  /// As with DomainOptions::variables: dimensions are the loops' variables instead of their counters, and
+  /// variables and parameters are read as their types in the source say. A block's true domain then holds the
+  /// values of the variables in each instance that runs.
+  bool variables = false;
 };
 
 } // namespace polydom

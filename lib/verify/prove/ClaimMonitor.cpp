@@ -4,6 +4,7 @@
 #include "presburger/ReadByName.h"
 #include "presburger/project/Eliminate.h"
 #include "presburger/solve/Decide.h"
+#include "program/Instructions.h"
 #include "verify/witness/PointSearch.h"
 
 namespace polydom::verification {
@@ -13,13 +14,26 @@ namespace {
 /// Fewer instances than this are tried one by one.
 constexpr std::int64_t fewInstances = 64;
 
-Int asInt(std::uint64_t counter) { return static_cast<std::int64_t>(counter); }
+/// Adds a number to intervals in no order. A neighbour of the last interval extends that.
+void keep(std::vector<Interval> &intervals, Int number) {
+  if (!intervals.empty() && (intervals.back() + Interval{-1, 1}).holds(number))
+    intervals.back() = hull(intervals.back(), {number, number});
+  else
+    intervals.push_back({number, number});
+}
+
+std::vector<Integer> toIntegers(std::span<const Int> tuple) {
+  std::vector<Integer> numbers;
+  for (const Int number : tuple)
+    numbers.push_back(number.toInteger());
+  return numbers;
+}
 
 } // namespace
 
 ClaimMonitor::ClaimMonitor(const Subject &subject, Table &table, std::vector<ValueId> sources)
     : Monitor(subject.claim.region.entry), subject(subject), table(table), sources(std::move(sources)),
-      claimsOf(subject.program.graph().blocks.size()), point(table) {
+      claimsOf(subject.program.graph().blocks.size()), latest(subject.program.loops().size()), point(table) {
   const Claim &claim = subject.claim;
   const std::vector<Affine> terms = firstVariables(table, parameters, subject.parameters.size());
   if (claim.context)
@@ -32,10 +46,21 @@ ClaimMonitor::ClaimMonitor(const Subject &subject, Table &table, std::vector<Val
     const std::vector<Affine> own = firstVariables(table, dimensions, entry.domain.dimensions());
     const Union set = subject.read(table, entry.domain, terms, own);
     claimsOf[entry.block].push_back(claims.size());
-    claims.push_back({&entry, set, negativePart(table, set, own)});
+    claims.push_back({&entry, set, claim.variables ? Union() : negativePart(table, set, own),
+                      subject.scope.loopsAround(entry.block)});
   }
-  if (const LoopId loop = subject.program.loopOf(claim.region.entry); loop != none)
-    outerDepth = subject.program.loop(loop).depth - subject.scope.containsLoop(loop);
+  if (!claim.variables)
+    return;
+  const Program &program = subject.program;
+  std::vector<ValueId> variables;
+  for (LoopId loop = 0; loop < program.loops().size(); ++loop)
+    if (subject.variableOf(loop) != none)
+      variables.push_back(subject.variableOf(loop));
+  const std::vector<bool> behind = sourcesOf(program, std::move(variables));
+  for (ValueId id = 0; id < behind.size(); ++id)
+    if (const Value &value = program.value(id); behind[id] && value.op == Op::Phi)
+      startsAfterJoin |=
+          program.predecessors(value.block).size() > (headsLoop(program, value.block) ? 2U : 1U);
 }
 
 void ClaimMonitor::restart() {
@@ -60,8 +85,10 @@ bool ClaimMonitor::see(const Instance &at) {
     enter(at);
   if (!watching)
     return false;
+  if (subject.scope.isHeader(at.block()))
+    readDimension(subject.scope.loopOf(at.block()), at);
   for (const std::size_t index : claimsOf[at.block()])
-    run(claims[index], at.counters().subspan(outerDepth));
+    run(claims[index]);
   enteredErrorBlock |= std::ranges::count(subject.premises.errorBlocks, at.block()) > 0;
   return begins;
 }
@@ -70,6 +97,9 @@ std::optional<Objection> ClaimMonitor::objection(const Execution &execution, boo
   if (guessed != none && !found)
     return Objection{Why::NotModelled, "the parameter %" + subject.program.value(guessed).name +
                                            " rests on something that is not modelled"};
+  // A guessed branch that changes no counter may still change a variable.
+  if (startsAfterJoin && execution.guess)
+    return Objection{Why::NotModelled, "a loop's variable may rest on something that is not modelled"};
   if (enteredErrorBlock)
     return Objection{
         .reason =
@@ -103,7 +133,8 @@ void ClaimMonitor::enter(const Instance &at) {
       guessed = subject.parameters[index].value;
     if (!number || at.isGuess(sources[index]))
       poison.push_back(parameters[index]);
-    point.set(parameters[index], Int(values.emplace_back(number.value_or(0))));
+    values.push_back(subject.reading(subject.parameters[index].value, number.value_or(0)));
+    point.set(parameters[index], Int(values.back()));
   }
   // A set that rests on a parameter that is poison, or a guess, cannot be judged.
   const auto isOpen = [&](const Union &set) {
@@ -127,6 +158,7 @@ void ClaimMonitor::enter(const Instance &at) {
     report({Witness::Kind::OutsideContext, subject.claim.region.entry});
   for (Claimed &claimed : claims) {
     claimed.last.reset();
+    claimed.ran.clear();
     claimed.contradicted = isOpen(claimed.set);
     if (!claimed.contradicted && claimed.claim->exact && !claimed.negative.empty())
       checkExtra(claimed, claimed.negative, {}, true);
@@ -134,8 +166,10 @@ void ClaimMonitor::enter(const Instance &at) {
 }
 
 void ClaimMonitor::leave() {
-  for (Claimed &claimed : claims)
+  for (Claimed &claimed : claims) {
+    checkKept(claimed);
     checkSkipped(claimed, nullptr);
+  }
   watching = false;
 }
 
@@ -146,30 +180,71 @@ void ClaimMonitor::finish(const Execution &execution) {
     return;
   if (subject.takesToEnd(execution.loop))
     return;
-  Fault endless{Witness::Kind::NeverEnds, subject.program.loop(execution.loop).header};
-  for (const std::uint64_t counter : std::span(execution.counters).subspan(outerDepth))
-    endless.iteration.emplace_back(counter);
-  report(std::move(endless));
+  const BlockId header = subject.program.loop(execution.loop).header;
+  const std::vector<LoopId> loops = subject.scope.loopsAround(header);
+  if (readPresent(std::span(loops).first(loops.size() - 1)))
+    report({Witness::Kind::NeverEnds, header, toIntegers(present)});
 }
 
-void ClaimMonitor::run(Claimed &claimed, Counters counters) {
-  checkSkipped(claimed, &counters);
+void ClaimMonitor::readDimension(LoopId loop, const Instance &at) {
+  const ValueId variable = subject.variableOf(loop);
+  if (variable == none)
+    latest[loop] = static_cast<std::int64_t>(at.counters().back());
+  else if (const std::optional<Integer> number = at.value(variable); number && !at.isGuess(variable))
+    latest[loop] = Int(subject.reading(variable, *number));
+  else
+    latest[loop].reset();
+}
+
+bool ClaimMonitor::readPresent(std::span<const LoopId> loops) {
+  present.clear();
+  for (const LoopId loop : loops)
+    if (const std::optional<Int> &number = latest[loop])
+      present.push_back(*number);
+  skipped |= present.size() < loops.size();
+  return present.size() == loops.size();
+}
+
+void ClaimMonitor::run(Claimed &claimed) {
+  // After an instance without a tuple, no claimed one is known to be extra.
+  claimed.contradicted = claimed.contradicted || !readPresent(claimed.loops);
+  const Tuple tuple = present;
+  const bool inOrder = !subject.claim.variables || claimed.loops.empty();
+  if (inOrder)
+    checkSkipped(claimed, &tuple);
   if (claimed.contradicted)
     return;
-  for (std::size_t depth = 0; depth < counters.size(); ++depth)
-    point.set(dimensions[depth], asInt(counters[depth]));
+  for (std::size_t depth = 0; depth < tuple.size(); ++depth)
+    point.set(dimensions[depth], tuple[depth]);
   table.budget().spend(claimed.set.size());
   if (claimed.contradicted = !point.holds(claimed.set); claimed.contradicted)
-    report({Witness::Kind::Missing, claimed.claim->block, {counters.begin(), counters.end()}});
-  if (!claimed.last)
-    claimed.last.emplace();
-  claimed.last->assign(counters.begin(), counters.end());
+    report({Witness::Kind::Missing, claimed.claim->block, toIntegers(tuple)});
+  if (inOrder)
+    claimed.last = present;
+  else if (claimed.claim->exact)
+    keep(claimed.ran[{tuple.begin(), tuple.end() - 1}], tuple.back());
 }
 
-/// A block's instances run in lexicographic order. Between two of them lie the rest of each loop that the
+/// Goes through the tuples that ran as if they had done so in lexicographic order.
+void ClaimMonitor::checkKept(Claimed &claimed) {
+  for (auto &[outer, intervals] : claimed.ran) {
+    std::ranges::sort(intervals, {}, &Interval::lo);
+    Int reached = -Int::infinity();
+    for (const Interval &interval : intervals) {
+      present = outer;
+      present.push_back(interval.lo);
+      if (const Tuple tuple = present; interval.lo > reached)
+        checkSkipped(claimed, &tuple);
+      present.back() = reached = std::max(reached, interval.hi);
+      claimed.last = present;
+    }
+  }
+}
+
+/// In lexicographic order, between two instances lie the rest of each loop that the
 /// first one is in, some whole iterations of the loop that they share, and the start of each loop that the
 /// second is in.
-void ClaimMonitor::checkSkipped(Claimed &claimed, const Counters *next) {
+void ClaimMonitor::checkSkipped(Claimed &claimed, const Tuple *next) {
   if (claimed.contradicted || !claimed.claim->exact || claimed.set.empty())
     return;
   const std::size_t depth = claimed.claim->domain.dimensions();
@@ -178,23 +253,24 @@ void ClaimMonitor::checkSkipped(Claimed &claimed, const Counters *next) {
       checkExtra(claimed, claimed.set, {}, false);
     return;
   }
-  const Counters last = claimed.last ? Counters(*claimed.last) : Counters();
+  const Tuple last = claimed.last ? Tuple(*claimed.last) : Tuple();
+  const Int least = subject.claim.variables ? -Int::infinity() : 0;
   const std::size_t shared =
       claimed.last && next != nullptr ? std::ranges::mismatch(last, *next).in1 - last.begin() : 0;
   for (std::size_t level = last.size(); level-- > shared + 1;)
-    checkBox(claimed, last.first(level), {.lo = asInt(last[level]) + 1});
-  checkBox(claimed, last.first(shared),
-           {claimed.last ? asInt(last[shared]) + 1 : 0,
-            next != nullptr ? asInt((*next)[shared]) - 1 : Int::infinity()});
+    checkBox(claimed, last.first(level), {.lo = last[level] + 1});
+  checkBox(
+      claimed, last.first(shared),
+      {claimed.last ? last[shared] + 1 : least, next != nullptr ? (*next)[shared] - 1 : Int::infinity()});
   for (std::size_t level = shared + 1; next != nullptr && level < depth; ++level)
-    checkBox(claimed, next->first(level), {0, asInt((*next)[level]) - 1});
+    checkBox(claimed, next->first(level), {least, (*next)[level] - 1});
 }
 
-void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const Interval &range) {
+void ClaimMonitor::checkBox(Claimed &claimed, Tuple prefix, const Interval &range) {
   if (claimed.contradicted || range.empty())
     return;
   for (std::size_t level = 0; level < prefix.size(); ++level)
-    point.set(dimensions[level], asInt(prefix[level]));
+    point.set(dimensions[level], prefix[level]);
   if (prefix.size() + 1 == claimed.claim->domain.dimensions() && range.hi < range.lo + fewInstances) {
     bool any = false;
     for (Int counter = range.lo; !any && counter <= range.hi; counter += 1) {
@@ -206,10 +282,10 @@ void ClaimMonitor::checkBox(Claimed &claimed, Counters prefix, const Interval &r
   }
   Disjunct box = point.fixing(table, std::span(dimensions).first(prefix.size()));
   static_cast<void>(box.add(table.bound(table.variable(dimensions[prefix.size()]), range)));
-  checkExtra(claimed, claimed.set, box, false);
+  checkExtra(claimed, claimed.set, box, subject.claim.variables);
 }
 
-/// A set with negative counters need not have an earliest point, so it gives its smallest one.
+/// A set whose dimensions may be `negative` need not have an earliest point, so it gives its smallest one.
 void ClaimMonitor::checkExtra(Claimed &claimed, const Union &set, const Disjunct &box, bool negative) {
   Union within;
   for (Disjunct disjunct : set)
@@ -220,11 +296,8 @@ void ClaimMonitor::checkExtra(Claimed &claimed, const Union &set, const Disjunct
   const std::span<const Var> own = std::span(dimensions).first(claimed.claim->domain.dimensions());
   const std::vector<Int> extra =
       (negative ? smallestPoint(table, within, own) : smallestPoint(table, within, {}, own)).value();
-  Fault fault{Witness::Kind::Extra, claimed.claim->block};
-  for (const Int counter : extra)
-    fault.iteration.push_back(counter.toInteger());
   claimed.contradicted = true;
-  report(std::move(fault));
+  report({Witness::Kind::Extra, claimed.claim->block, toIntegers(extra)});
 }
 
 void ClaimMonitor::report(Fault fault) {
@@ -232,7 +305,7 @@ void ClaimMonitor::report(Fault fault) {
     return one.kind == Witness::Kind::OutsideContext ? std::vector<Integer>()
                                                      : scheduleOf(subject.scope, one.block, one.iteration);
   };
-  if (!found || when(fault) < when(*found))
+  if (!found || (!subject.claim.variables && when(fault) < when(*found)))
     found = std::move(fault);
 }
 

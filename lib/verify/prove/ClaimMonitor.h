@@ -1,4 +1,7 @@
 /// Watches one execution for a contradiction to a claim. It uses nothing of the symbolic model.
+///
+/// Counters rise in lexicographic order, so a claimed instance is known not to run once a later one has.
+/// Variables may fall, wrap and come back. So their tuples are kept, and sorted when the region is left.
 #pragma once
 
 #include "presburger/Valuation.h"
@@ -13,7 +16,7 @@ public:
   ClaimMonitor(const Subject &subject, Table &table, std::vector<ValueId> sources);
 
   // A stretch is an entry into the region, with parameter values that the claim speaks of. The fault is the
-  // earliest one, in the first entry that has any.
+  // earliest one, in the first entry that has any. In variables, an extra instance comes after all others.
   void restart() override;
   void arrive(const Instance &at) override;
   bool see(const Instance &at) override;
@@ -21,7 +24,8 @@ public:
   std::optional<Objection> objection(const Execution &execution, bool modelled) const override;
   bool needsWholeRun() const override { return !subject.premises.errorBlocks.empty(); }
 
-  /// Whether a parameter has been poison or a guess, so that a part of the claim may have gone unjudged.
+  /// Whether a parameter or a variable has been poison or a guess, so that a part of the claim may have gone
+  /// unjudged.
   bool skippedAny() const { return skipped; }
   /// Whether the claim speaks of some entry.
   bool watchedAny() const { return watchedEntry > 0; }
@@ -29,22 +33,29 @@ public:
   Verification refutation(Witness witness) const;
 
 private:
-  using Counters = std::span<const std::uint64_t>;
+  using Tuple = std::span<const Int>;
   struct Claimed {
     const BlockDomain *claim;
     Union set, negative;
-    /// The latest instance that ran in this entry.
-    std::optional<std::vector<std::uint64_t>> last{};
+    std::vector<LoopId> loops; ///< One for each dimension.
+    /// The latest instance of this entry up to which none is extra.
+    std::optional<std::vector<Int>> last{};
+    /// In variables, the instances that ran in this entry: the innermost values, by those of the outer loops.
+    std::map<std::vector<Int>, std::vector<Interval>> ran{};
     bool contradicted = false;
   };
 
   bool enters(const Instance &at) const;
   void enter(const Instance &at);
   void leave();
-  void run(Claimed &claimed, Counters counters);
+  void readDimension(LoopId loop, const Instance &at);
+  /// Sets `present` for these loops. False if one of their variables is poison or a guess.
+  bool readPresent(std::span<const LoopId> loops);
+  void run(Claimed &claimed);
+  void checkKept(Claimed &claimed);
   /// Looks for a claimed instance after the last one that ran, and before `next` if there is one.
-  void checkSkipped(Claimed &claimed, const Counters *next);
-  void checkBox(Claimed &claimed, Counters prefix, const Interval &range);
+  void checkSkipped(Claimed &claimed, const Tuple *next);
+  void checkBox(Claimed &claimed, Tuple prefix, const Interval &range);
   void checkExtra(Claimed &claimed, const Union &set, const Disjunct &box, bool negative);
   void report(Fault fault);
 
@@ -56,8 +67,11 @@ private:
   Union excluded;
   std::vector<Claimed> claims;
   std::vector<std::vector<std::size_t>> claimsOf; ///< By block.
-  std::size_t outerDepth = 0;                     ///< Of the loops around the region.
+  /// Whether a variable's first value may depend on which way a branch went.
+  bool startsAfterJoin = false;
 
+  std::vector<std::optional<Int>> latest; ///< By loop: its dimension in the latest iteration.
+  std::vector<Int> present;               ///< The instance that is running.
   Valuation point;
   Disjunct fixed; ///< The parameters have their values.
   std::vector<Integer> watchedValues;

@@ -48,7 +48,7 @@ void Model::excuseAllEvents() {
 /// `others`: the parameters that are no arguments. In `undefined` less `endless`, undefined behaviour is the
 /// only reason for an exclusion, so it really happens.
 bool Model::excuseUndefined() {
-  if (subject.claim.region == Region{} || std::exchange(wholeUsed, true))
+  if (subject.claim.region == Region{} || options.alongVariables || std::exchange(wholeUsed, true))
     return false;
   const Result<Domains> built = [&] {
     const Budget share(subject.context, subject.context.limits().work / 16);

@@ -1,8 +1,11 @@
 #include "verify/prove/Model.h"
 
+#include "domains/Parameters.h"
 #include "presburger/Algebra.h"
 #include "presburger/project/Eliminate.h"
 #include "program/Slice.h"
+
+#include <cassert>
 
 namespace polydom::verification {
 
@@ -18,10 +21,11 @@ constexpr std::size_t maxWholeNodes = 24;
 } // namespace
 
 Model::Model(Subject &subject, const ModelOptions &options)
-    : subject(subject), options(options), space(subject.program, subject.context), lemmas(space),
-      nowhere(subject.program), cutter(space, nowhere, [](LoopId) { return nullptr; }),
+    : subject(subject), options(options), space(subject.program, subject.context, options.alongVariables),
+      lemmas(space), nowhere(subject.program), cutter(space, nowhere, [](LoopId) { return nullptr; }),
       machine(space, nowhere, {.exact = true, .outerCounters = true, .addresses = options.addresses}),
       nonlinear(space, machine, lemmas) {
+  assert(!options.alongVariables || options.assumed == Assumptions{});
   lemmas.describe = [this](Var var) {
     path->describe(var);
     if (const ValueId id = space.symbols.valueOf(var); id != none)
@@ -49,7 +53,10 @@ void Model::defineParameters() {
     return !isComputed(subject.program.value(id)) && !subject.program.value(id).range;
   };
   for (const Parameter &parameter : subject.parameters) {
-    const domains::Piecewise value = machine.signedValue(parameter.value);
+    const domains::Piecewise value =
+        parameter.isUnsigned
+            ? machine.machine().asUnsigned(machine.value(parameter.value), parameter.bits).value
+            : machine.signedValue(parameter.value);
     defined.push_back(granted || !mayBePoison(subject.program, parameter.value, trusts)
                           ? Affine{.constant = 1}
                           : space.table.variable(space.table.addVariable({0, 1})));
@@ -61,8 +68,8 @@ void Model::defineParameters() {
       continue;
     }
     const bool fits = granted || machine.value(parameter.value).poison.isFalse();
-    terms.push_back(space.table.variable(
-        space.table.addVariable(fits ? domains::typeRange(parameter.bits) : Interval())));
+    terms.push_back(
+        space.table.variable(space.table.addVariable(fits ? domains::rangeOf(parameter) : Interval())));
     const Formula definition = space.arithmetic.equal(value, {terms.back()});
     lemmas.add(definition);
     std::ranges::copy(lemmas.inspect(definition).variables, std::back_inserter(parameterVariables));
@@ -74,7 +81,8 @@ void Model::analyse() {
     analysis.emplace(space, domains::Settings{.region = subject.claim.region,
                                               .exact = exact,
                                               .outerCounters = true,
-                                              .addresses = options.addresses});
+                                              .addresses = options.addresses,
+                                              .shifts = options.alongVariables});
     analysis->run();
   };
   // `finite` also excuses a loop that ends only by wrapping.
@@ -86,6 +94,7 @@ void Model::analyse() {
         excuse(analysis->symbolsOf(event), {.finite = true}, Reach::All);
   if (options.exact)
     run(true);
+  reported.emplace(*analysis, subject.claim.variables);
 }
 
 /// First the ranges of the parameters, and the next time the guards on the way to the region.
@@ -97,14 +106,15 @@ void Model::describeMoreOfPath() {
   }
   path.emplace(subject, space, machine, cutter, lemmas);
   for (std::size_t index = 0; index < terms.size(); ++index)
-    path->describeRange(subject.parameters[index].value, terms[index],
-                        space.logic.within(defined[index], {.lo = 1}));
+    if (!subject.parameters[index].isUnsigned) // The ranges are signed.
+      path->describeRange(subject.parameters[index].value, terms[index],
+                          space.logic.within(defined[index], {.lo = 1}));
 }
 
 /// Each lemma holds whenever it is made, so the steps only put off work: the next kind is made when those in
 /// hand allow the point. Stopping early loses a proof, and never gives a wrong one.
 const Lemma *Model::broken(const Valuation &point, std::vector<Var> near, Reach reach, bool deep) {
-  if (!deep)
+  if (!deep || options.alongVariables)
     return lemmas.broken(point, near, reach, false);
   for (; !dominatorsDescribed; describeMoreOfPath())
     if (const Lemma *lemma = lemmas.broken(point, near, reach, false))

@@ -1,11 +1,11 @@
 /// The symbolic side of verification: the points that may contradict a claim, and the lemmas that a real
-/// contradiction satisfies. A point gives numbers to the symbols, and to the counters of one instance.
+/// contradiction satisfies. A point gives numbers to the symbols, and to the dimensions of one instance.
 ///
 /// Every contradiction lies in an obligation and breaks no lemma. So a claim is proved if no such point
 /// exists. Obligations.cpp argues the first half, and Excuses.cpp and lemmas/ the second.
 #pragma once
 
-#include "domains/Analysis.h"
+#include "domains/Variables.h"
 #include "verify/lemmas/Nonlinear.h"
 #include "verify/lemmas/PathCondition.h"
 #include "verify/witness/PointSearch.h"
@@ -20,6 +20,10 @@ struct ModelOptions {
   bool ignoresExclusions = false;
   bool addresses = false;  ///< As in domains::Settings.
   bool onlyProves = false; ///< No point is replayed.
+  /// Follow the loops' variables, and read symbols as in the source, as buildDomains does for variables. That
+  /// keeps a tiled nest convex. The lemmas of lemmas/ speak of counters from 0 and of signed symbols, so none
+  /// of them is made. Nothing may be assumed.
+  bool alongVariables = false;
 };
 
 class Model {
@@ -62,6 +66,14 @@ public:
   std::vector<Var> parameterVariables; ///< Those of the terms and of their definitions.
 
 private:
+  /// Instances of the analysis in the claim's dimensions, and why they may be too many.
+  struct Reported {
+    Union points;
+    std::vector<Var> dimensions;
+    Objection doubt;
+  };
+  Reported report(Union instances, LoopId level, domains::Approximation approximation);
+  std::optional<Set> domainInVariables(BlockId block) const;
   void defineParameters();
   Union brokenPromise();
   void excuse(const Union &set, Assumptions needs, Reach reach);
@@ -73,6 +85,7 @@ private:
 
   domains::Evaluator machine; ///< Exact, whatever the analysis is.
   std::optional<domains::Analysis> analysis;
+  std::optional<domains::Dimensions> reported;
   std::optional<PathCondition> path;
   Nonlinear nonlinear;
   std::vector<Var> dimensions; ///< Unlike counters, they may be negative.

@@ -32,8 +32,8 @@ Int Model::lengthAt(const Valuation &point) {
       Int count = std::min<std::int64_t>(loop.end - loop.begin, 4);
       for (const Var counter : counters) {
         const Interval range = solver.range(space.table.variable(counter).form);
-        if (!range.hi.isFinite())
-          return range.hi;
+        if (!range.lo.isFinite() || !range.hi.isFinite())
+          return Int::infinity();
         count *= range.hi - range.lo + 1;
       }
       length += count;
@@ -42,7 +42,28 @@ Int Model::lengthAt(const Valuation &point) {
   return length;
 }
 
+/// With exact arithmetic it holds for every execution that is defined and ends.
+std::optional<Set> Model::domainInVariables(BlockId block) const {
+  const Budget share(subject.context, subject.context.limits().work / 16);
+  const Result<Domains> built = buildDomains(
+      subject.program,
+      {.region = subject.claim.region, .exact = true, .context = subject.context, .variables = true});
+  const BlockDomain *found = built ? built->find(block) : nullptr;
+  if (found == nullptr || !found->exact)
+    return std::nullopt;
+  std::vector<std::string> names;
+  for (const Parameter &parameter : built->parameters) {
+    const auto named = std::ranges::find(subject.parameters, parameter.value, &Parameter::value);
+    names.push_back(named != subject.parameters.end() ? named->name : parameter.name);
+  }
+  makeReadable(names);
+  const Result<Set> renamed = found->domain.renameParameters(names);
+  return renamed ? std::optional(*renamed) : std::nullopt;
+}
+
 std::optional<Set> Model::domainAt(BlockId block, const Valuation &point) {
+  if (subject.claim.variables)
+    return domainInVariables(block);
   if (!subject.scope.contains(block) || !analysis->domain(block).exact())
     return std::nullopt;
   for (const Obligation &wrap : wraps())

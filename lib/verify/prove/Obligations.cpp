@@ -3,6 +3,7 @@
 // Take an execution without undefined behaviour that contradicts the claim. Either its parameters break the
 // promise, or the analysis has missed a wrap, or a loop never ends, or else the domains hold what runs and
 // the claim differs from them. There are obligations for each of these, unless it is assumed away.
+#include "domains/Parameters.h"
 #include "presburger/Algebra.h"
 #include "presburger/ReadByName.h"
 #include "presburger/project/Eliminate.h"
@@ -48,16 +49,40 @@ void Model::add(Obligation obligation, std::vector<Obligation> &obligations) {
     obligations.push_back(std::move(obligation));
 }
 
+/// Where the model does not know a loop's variable, the points have every value for it.
+Model::Reported Model::report(Union instances, LoopId level, domains::Approximation approximation) {
+  bool exact = true;
+  Reported result{reported->rewrite(std::move(instances), level, exact), reported->of(level),
+                  objectionTo(subject.program, approximation)};
+  if (!exact && approximation == 0)
+    result.doubt = {Why::NotAffine, "the model does not know the values of the variables at %" +
+                                        subject.program.block(subject.program.loop(level).header).name};
+  return result;
+}
+
+/// A wrap is an event only once a branch depends on it. A claim in variables depends on those at once.
 std::vector<Obligation> Model::wraps() {
   std::vector<Obligation> obligations;
+  if (options.assumed.nowrap)
+    return obligations;
+  const auto addWrap = [&](BlockId block, Union instances) {
+    add({.block = block,
+         .points = std::move(instances),
+         .iteration = analysis->counters(block),
+         .doubt = {Why::Limit, "a value wraps, and its exact arithmetic is past the limits"},
+         .reach = Reach::All},
+        obligations);
+  };
   for (const Event &event : analysis->events())
-    if (event.reason == Reason::Wraps && !options.assumed.nowrap)
-      add({.block = event.block,
-           .points = event.instances,
-           .iteration = analysis->counters(event.block),
-           .doubt = {Why::Limit, "a value wraps, and its exact arithmetic is past the limits"},
-           .reach = Reach::All},
-          obligations);
+    if (event.reason == Reason::Wraps)
+      addWrap(event.block, event.instances);
+  for (LoopId loop = 0; loop < subject.program.loops().size(); ++loop)
+    if (const ValueId variable = subject.variableOf(loop); variable != none) {
+      const BlockId header = subject.program.loop(loop).header;
+      const domains::Formula wrapped = analysis->evaluator().value(variable).wraps;
+      addWrap(header,
+              domains::toUnion(analysis->cut(analysis->domain(header).disjuncts, wrapped, loop).disjuncts));
+    }
   return obligations;
 }
 
@@ -72,8 +97,8 @@ std::vector<Obligation> Model::unbounded() {
 /// With `set` for the claimed instances and `real` for those of the analysis, which hold all that run:
 ///   - An instance that runs and is not claimed lies in `real` less `set`.
 ///   - One that is claimed and does not run has a negative counter, or lies in `set` less `real`. But if
-///   `real`
-///     is only an upper bound, it may be any point of `set`.
+///     `real` is only an upper bound, it may be any point of `set`.
+/// For a claim in variables, `real` is the image of those instances under the variables' values.
 void Model::compare(const BlockDomain &claimed, std::vector<Obligation> &obligations) {
   Table &table = space.table;
   const std::vector<Affine> axes = firstVariables(table, dimensions, claimed.domain.dimensions());
@@ -87,27 +112,31 @@ void Model::compare(const BlockDomain &claimed, std::vector<Obligation> &obligat
       return;
     last = {set, claimed.exact};
   }
-  if (claimed.exact)
-    add({Witness::Kind::Extra, claimed.block, reachable ? negativePart(table, set, axes) : set, own},
-        obligations);
-  if (!reachable)
+  if (!reachable) {
+    if (claimed.exact)
+      add({Witness::Kind::Extra, claimed.block, std::move(set), own}, obligations);
     return;
+  }
+  const std::vector<LoopId> loops = subject.scope.loopsAround(claimed.block);
+  std::vector<Affine> counters;
+  for (std::size_t depth = 0; depth < loops.size(); ++depth)
+    if (subject.variableOf(loops[depth]) == none)
+      counters.push_back(axes[depth]);
+  if (claimed.exact)
+    add({Witness::Kind::Extra, claimed.block, negativePart(table, set, counters), own}, obligations);
 
-  const std::vector<Var> counters = analysis->counters(claimed.block);
-  for (std::size_t depth = 0; depth < own.size(); ++depth)
-    set = substitute(table, set, own[depth], table.variable(counters[depth]));
   const domains::Domain &domain = analysis->domain(claimed.block);
   // Before a call that does not return, a loop that would never end has run some iterations.
-  const Union real = calls ? domain.allInstances() : domain.instances();
-  add({Witness::Kind::Missing, claimed.block, subtract(table, real, set), counters,
-       objectionTo(subject.program, domain.approximation), Reach::Running},
+  const auto [real, tuple, doubt] = report(calls ? domain.allInstances() : domain.instances(),
+                                           subject.scope.loopOf(claimed.block), domain.approximation);
+  for (std::size_t depth = 0; depth < own.size(); ++depth)
+    set = substitute(table, set, own[depth], table.variable(tuple[depth]));
+  add({Witness::Kind::Missing, claimed.block, subtract(table, real, set), tuple, doubt, Reach::Running},
       obligations);
   if (claimed.exact)
-    add({Witness::Kind::Extra, claimed.block, subtract(table, set, real), counters}, obligations);
-  if (claimed.exact && !domain.exact())
-    add({Witness::Kind::Extra, claimed.block, std::move(set), counters,
-         objectionTo(subject.program, domain.approximation)},
-        obligations);
+    add({Witness::Kind::Extra, claimed.block, subtract(table, set, real), tuple}, obligations);
+  if (claimed.exact && !doubt.reason.empty())
+    add({Witness::Kind::Extra, claimed.block, std::move(set), tuple, doubt}, obligations);
 }
 
 void Model::addEndless(std::vector<Obligation> &obligations) {
@@ -118,10 +147,10 @@ void Model::addEndless(std::vector<Obligation> &obligations) {
     Union entries = analysis->endless(loop);
     if (options.assumed.nowrap)
       entries = withoutWraps(*analysis, loop, std::move(entries));
-    std::vector<Var> counters = analysis->counters(event.block);
-    counters.pop_back();
-    add({Witness::Kind::NeverEnds, event.block, std::move(entries), counters,
-         objectionTo(subject.program, event.approximation), Reach::All},
+    auto [points, tuple, doubt] =
+        report(std::move(entries), subject.scope.parentOf(loop), event.approximation);
+    add({Witness::Kind::NeverEnds, event.block, std::move(points), std::move(tuple), std::move(doubt),
+         Reach::All},
         obligations);
   }
 }
@@ -132,7 +161,7 @@ Union Model::brokenPromise() {
   std::vector<Var> own;
   std::vector<Affine> places;
   for (const Parameter &parameter : subject.parameters)
-    places.push_back(table.variable(own.emplace_back(table.addVariable(domains::typeRange(parameter.bits)))));
+    places.push_back(table.variable(own.emplace_back(table.addVariable(domains::rangeOf(parameter)))));
   Union outside = subtract(table, {Disjunct()}, subject.read(table, *subject.claim.promised, places));
   std::erase_if(outside, [&](Disjunct &disjunct) {
     for (const Var var : freeVariables(table, disjunct))

@@ -1,5 +1,6 @@
 #include "verify/prove/Parameters.h"
 
+#include "domains/symbolic/Symbols.h"
 #include "program/Slice.h"
 #include "support/Budget.h"
 
@@ -45,6 +46,7 @@ std::vector<Parameter> allParameters(const Claim &claim) {
         program.value(parameter.value).flags.floating)
       throw Abandoned{{"the parameter '" + parameter.name + "' names no integer value of " + program.name()}};
     parameter.bits = program.value(parameter.value).bits;
+    parameter.isUnsigned = claim.variables && domains::readsUnsigned(program.value(parameter.value));
   }
   return parameters;
 }

@@ -1,5 +1,7 @@
 #include "verify/prove/Subject.h"
 
+#include "domains/LoopVariable.h"
+#include "domains/symbolic/Symbols.h"
 #include "presburger/Algebra.h"
 #include "presburger/ReadByName.h"
 #include "verify/prove/Parameters.h"
@@ -48,6 +50,19 @@ Subject::Subject(const Claim &claim, const VerifyOptions &options)
   if (std::ranges::any_of(claim.excluded, hasDimensions) ||
       (claim.context && hasDimensions(*claim.context)) || (claim.promised && hasDimensions(*claim.promised)))
     throw Abandoned{{"a set of parameter values has no dimensions"}};
+  if (claim.variables)
+    for (LoopId loop = 0; loop < program.loops().size(); ++loop)
+      variables.push_back(scope.containsLoop(loop) ? domains::variableOf(program, loop) : none);
+}
+
+bool Subject::isUnsigned(ValueId id) const {
+  return claim.variables && domains::readsUnsigned(program.value(id));
+}
+
+Integer Subject::reading(ValueId id, Integer number) const {
+  if (number < 0 && isUnsigned(id))
+    number += Integer(1) << program.value(id).bits;
+  return number;
 }
 
 Union Subject::read(Table &table, const Set &set, std::span<const Affine> terms,

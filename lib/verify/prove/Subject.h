@@ -32,6 +32,12 @@ struct Subject {
   /// One of the claim's sets, with `terms` for `parameters`.
   Union read(Table &table, const Set &set, std::span<const Affine> terms,
              std::span<const Affine> dimensions = {}) const;
+  /// The value that the claim's dimension for a loop of the region stands for; `none` for the counter.
+  ValueId variableOf(LoopId loop) const { return claim.variables ? variables[loop] : none; }
+  /// Whether the claim reads the value as unsigned.
+  bool isUnsigned(ValueId id) const;
+  /// The number that the claim means by the value, given its signed one.
+  Integer reading(ValueId id, Integer number) const;
   /// Whether the program has a loop outside the region.
   bool hasOtherLoops() const;
   /// Whether the claim takes it for granted that this loop of the region ends.
@@ -51,6 +57,7 @@ struct Subject {
 
 private:
   std::unordered_map<std::string, std::size_t> indices;
+  std::vector<ValueId> variables; ///< By loop, for a claim in variables.
 };
 
 /// The points of `set` in which one of the `dimensions` is negative. No such instance runs.

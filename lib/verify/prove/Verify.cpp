@@ -113,6 +113,31 @@ Verification verifySymbolically(Subject &subject, ModelOptions options) {
   return coarse.verdict == Verdict::Unknown ? result : coarse;
 }
 
+/// The quick way for a claim in variables. It assumes nothing and lacks the path condition, which loses
+/// proofs and gives no wrong one. Its points may be excused by what the caller assumes, so then it only
+/// proves.
+Verification verifyAlongVariables(Subject &subject) {
+  ModelOptions options{.exact = domains::needsMachineArithmetic(
+                           subject.program, {.region = subject.claim.region, .variables = true}),
+                       .onlyProves = subject.assumed.finite || subject.assumed.nowrap,
+                       .alongVariables = true};
+  return attempt(subject, 4, [&] {
+    if (std::optional<Verification> result = verifyIn(subject, options, options.exact))
+      return *result;
+    options.exact = true;
+    return *verifyIn(subject, options, true);
+  });
+}
+
+/// Most searches go by signed magnitudes. An unsigned reading is never less than that, so their smallest
+/// witness is also the smallest as the claim reads it, unless it has an argument that the two read
+/// differently.
+bool readsAlike(const Subject &subject, const Witness &witness) {
+  return std::ranges::none_of(witness.parameters, [&](const Binding &argument) {
+    return argument.number < 0 && subject.isUnsigned(argument.value);
+  });
+}
+
 /// An assumption is needed only if the claim is not proved without it.
 Assumptions leastNeeds(Subject &subject, Assumptions needs, bool addresses) {
   for (bool Assumptions::*const assumption : {&Assumptions::nowrap, &Assumptions::finite}) {
@@ -135,7 +160,10 @@ Verification verifySubject(Subject &subject) {
   if (const Parameter *changing = subject.changingParameter())
     return unknown(Why::NotFixed, "the parameter " + changing->name + " may change within the region");
 
-  Verification result = verifySymbolically(subject, {.assumed = subject.assumed});
+  Verification result = claim.variables ? verifyAlongVariables(subject) : Verification();
+  const bool isQuick = result.verdict != Verdict::Unknown;
+  if (!isQuick)
+    result = verifySymbolically(subject, {.assumed = subject.assumed});
   // The rules for addresses cost more, and few claims need them.
   const bool addresses =
       result.verdict == Verdict::Unknown && !result.reachedLimit && accessesMemory(subject.program);
@@ -154,8 +182,12 @@ Verification verifySubject(Subject &subject) {
       result.reason = "jscop lacks Polly's run-time check, and the claim holds only where nothing wraps, "
                       "loops end and no error block runs";
   }
+  if (result.witness && !isQuick)
+    result.witness->smallest &= readsAlike(subject, *result.witness);
   if (result.verdict == Verdict::Unknown || (result.witness && !result.witness->smallest)) {
-    const std::optional<Verification> tried = attempt(subject, 2, [&] { return enumerate(subject); });
+    std::optional<Verification> tried = attempt(subject, 2, [&] { return enumerate(subject); });
+    if (tried && tried->witness)
+      tried->witness->smallest &= readsAlike(subject, *tried->witness);
     if (tried &&
         (result.witness ? tried->witness && tried->witness->smallest : tried->verdict != Verdict::Unknown))
       result = *tried;
