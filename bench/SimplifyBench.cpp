@@ -51,6 +51,14 @@ const std::vector<std::string> smallSets{
     "(0 <= i <= n and 0 <= j < m) or (i = 0 and n < 0 and 0 <= j < m)",
     "i + n >= 2^31 or i + n < -2^31 or i >= 2^31 or i < -2^31 or n >= 2^31 or i + n > 2^31"};
 
+const std::vector<std::string> quantifiedSets{
+    "exists a : 0 <= a < n and 4i <= a < 4i + 4 and 3j <= a + m",
+    "exists a, b : i = 6a + 10b and a + b >= n",
+    "exists a, b : 2a <= i + n and 3a >= j and b >= a + m",
+    "(exists a : i = 3a and 0 <= a < n) or (exists a : 2a >= j and a < m and j <= i + a)",
+    "exists a, b, c, d : i = 57a + 83b + 101c + 46d and a, b, c, d >= 0",
+    "exists a, b : 0 <= a < n and a <= b < m and 32i <= a < 32i + 32 and 16j <= a + b < 16j + 16"};
+
 struct Shape {
   const char *name;
   std::string (*disjunct)(int k);
@@ -87,10 +95,11 @@ std::string unionOf(const Shape &shape, int count) {
 const bool registered = [] {
   const std::array<std::pair<const char *, Simplifier>, 2> simplifiers{
       {{"polydom", byPolydom}, {"isl", byIsl}}};
-  for (const auto &[who, simplifier] : simplifiers)
-    benchmark::RegisterBenchmark(fmt::format("simplify/small/{}", who).c_str(), run, simplifier, smallSets)
-        ->Iterations(200)
-        ->Unit(benchmark::kMicrosecond);
+  for (const auto &[name, sets] : {std::pair("small", &smallSets), {"existentials", &quantifiedSets}})
+    for (const auto &[who, simplifier] : simplifiers)
+      benchmark::RegisterBenchmark(fmt::format("simplify/{}/{}", name, who).c_str(), run, simplifier, *sets)
+          ->Iterations(200)
+          ->Unit(benchmark::kMicrosecond);
   for (const Shape &shape : shapes)
     for (const int count : {10, 100, 1000})
       for (const auto &[who, simplifier] : simplifiers)

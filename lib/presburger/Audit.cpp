@@ -379,6 +379,13 @@ std::optional<std::vector<Int>> Audit::smallestPoint(const Union &set, std::span
   return answer;
 }
 
+void Audit::keepsProjection(std::span<const Disjunct> before, std::span<const Disjunct> after,
+                            std::span<const Var> vars) const {
+  const Examiner examiner(table, "dropExistentials", vars);
+  examiner.expect({rowsOf(before)}, examiner.overCopies(rowsOf(after), {}));
+  examiner.expect({rowsOf(after)}, examiner.overCopies(rowsOf(before), {}));
+}
+
 void Audit::keepsPoints(const char *operation, std::span<const Disjunct> before,
                         std::span<const Disjunct> after, std::span<const Disjunct> context) const {
   if (std::ranges::equal(before, after))

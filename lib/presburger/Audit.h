@@ -56,6 +56,9 @@ public:
   std::optional<std::vector<Int>> smallestPoint(const Union &set, std::span<const Var> small,
                                                 std::span<const Var> early,
                                                 std::optional<std::vector<Int>> answer) const;
+  /// For an operation that rewrites a set, and must keep its projection. The variables have no ranges.
+  void keepsProjection(std::span<const Disjunct> before, std::span<const Disjunct> after,
+                       std::span<const Var> vars) const;
   /// For an operation that rewrites a set, and must keep its points within the context.
   void keepsPoints(const char *operation, std::span<const Disjunct> before, std::span<const Disjunct> after,
                    std::span<const Disjunct> context) const;

@@ -218,6 +218,8 @@ Int PieceReader::sum(std::span<const Entry> entries) {
       constant = factor; // It comes first.
     } else if (entry.column < firstValue) {
       terms.push_back({entry.column - 1, factor});
+    } else if (quantified && entry.column >= firstLocal) {
+      terms.push_back({spare[entry.column - firstLocal], factor});
     } else {
       const Affine &value = values[entry.column - firstValue];
       constant += value.constant * factor;
@@ -231,7 +233,11 @@ Int PieceReader::sum(std::span<const Entry> entries) {
 
 bool PieceReader::read(const Matrix &matrix, Disjunct &disjunct) {
   table.budget().spend(1 + matrix.entries.size());
-  values.resize(firstLocal + matrix.locals - firstValue);
+  quantified = isQuantified(matrix);
+  while (quantified && spare.size() < matrix.locals)
+    spare.push_back(table.addVariable());
+  if (!quantified)
+    values.resize(firstLocal + matrix.locals - firstValue);
   return std::ranges::all_of(matrix.rows, [&](const Matrix::Row &row) {
     const std::span<const Entry> entries = matrix.entriesOf(row);
     if (row.kind == Matrix::Kind::Quotient) {

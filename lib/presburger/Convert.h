@@ -76,6 +76,11 @@ inline Int valueOf(const Entry &entry) {
   return entry.large != nullptr ? Int(*entry.large) : Int(entry.small);
 }
 
+/// Whether its locals are existential variables, and not quotients.
+inline bool isQuantified(const Matrix &matrix) {
+  return matrix.locals != 0 && (matrix.rows.empty() || matrix.rows[0].kind != Matrix::Kind::Quotient);
+}
+
 /// Turns isl's disjuncts into the engine's, with their parameters and dimensions replaced, by position, by
 /// given values.
 class PieceReader {
@@ -83,8 +88,11 @@ public:
   PieceReader(Table &table, std::span<const Affine> parameters, std::span<const Affine> dimensions);
   /// For parameters and dimensions that are the table's first `count` variables.
   PieceReader(Table &table, std::size_t count);
-  /// Adds the rows to the disjunct. False if they alone show it to be empty.
+  /// Adds the constraints to the disjunct. False if they alone show it to be empty.
   [[nodiscard]] bool read(const Matrix &matrix, Disjunct &disjunct);
+  /// The free variables that stand for existential ones, in rising order. All disjuncts share them, which is
+  /// exact: (exists e : A) or (exists e : B) is exists e : (A or B).
+  std::span<const Var> existentials() const { return spare; }
 
 private:
   Int sum(std::span<const Entry> entries);
@@ -94,6 +102,8 @@ private:
   std::size_t firstLocal;
   ShortVector<Affine> values; ///< By column, from `firstValue`.
   ShortVector<Term> terms;
+  ShortVector<Var> spare;
+  bool quantified = false; ///< Of the matrix in hand.
 };
 
 /// The disjuncts of a set, with its parameters and dimensions replaced, by position, by the given values.

@@ -138,7 +138,11 @@ Int gcd(Int a, Int b) {
 }
 
 Interval scaled(const Interval &a, Int factor) {
-  return factor.sign() < 0 ? Interval{a.hi * factor, a.lo * factor} : Interval{a.lo * factor, a.hi * factor};
+  const int sign = factor.sign();
+  const auto times = [&](Int end) {
+    return end.isFinite() || sign == 0 ? end * factor : sign > 0 ? end : -end;
+  };
+  return sign < 0 ? Interval{times(a.hi), times(a.lo)} : Interval{times(a.lo), times(a.hi)};
 }
 
 Int floorDiv(Int a, Int b) {

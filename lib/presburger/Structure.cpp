@@ -16,6 +16,22 @@ std::vector<Var> quotientsOf(const Table &table, const Disjunct &disjunct) {
   return quotients;
 }
 
+std::size_t constraintCount(const Table &table, const Disjunct &disjunct) {
+  std::size_t count = 0;
+  bool quotients = false;
+  for (const auto &[form, interval] : disjunct.bounds()) {
+    count += interval.isPoint() || !interval.lo.isFinite() || !interval.hi.isFinite() ? 1 : 2;
+    quotients |= form->hasQuotients;
+  }
+  if (!quotients)
+    return count;
+  for (const Var var : quotientsOf(table, disjunct)) {
+    const Bound *bound = disjunct.find(table.quotient(var)->remainder);
+    count += bound == nullptr ? 2 : bound->interval.lo.isFinite() != bound->interval.hi.isFinite() ? 1 : 0;
+  }
+  return count;
+}
+
 void loosenAround(Disjunct &around, const Disjunct &other) {
   for (std::size_t i = around.bounds().size(); i-- > 0;) {
     const Bound bound = around.bounds()[i];

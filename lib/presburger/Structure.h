@@ -32,6 +32,10 @@ void sortUnique(std::vector<Var> &vars);
 /// The quotients of the disjunct, those inside others too, in rising order.
 std::vector<Var> quotientsOf(const Table &table, const Disjunct &disjunct);
 
+/// How many constraints isl takes for the disjunct: one for each equality or end, and two to define each
+/// quotient whose remainder has no bound.
+std::size_t constraintCount(const Table &table, const Disjunct &disjunct);
+
 /// Loosens `around` until it holds `other` too. It keeps the forms that both bound:
 /// `0 <= i <= 3 and j >= 0` around `5 <= i <= 7` becomes `0 <= i <= 7`.
 void loosenAround(Disjunct &around, const Disjunct &other);

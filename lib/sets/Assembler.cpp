@@ -56,11 +56,10 @@ void Assembler::Matrix::reshape(isl_ctx *ctx, unsigned rows, unsigned columns) {
   unset = (std::uint64_t{1} << (kept * columns)) - 1;
 }
 
-isl_mat *Assembler::Matrix::complete(isl_val *zero) {
+isl_mat *Assembler::Matrix::complete() {
   for (; unset != 0; unset &= unset - 1) {
     const unsigned cell = std::countr_zero(unset);
-    cells = isl_mat_set_element_val(cells, static_cast<int>(cell / width), static_cast<int>(cell % width),
-                                    isl_val_copy(zero));
+    cells = isl_mat_set_element_si(cells, static_cast<int>(cell / width), static_cast<int>(cell % width), 0);
   }
   return isl_mat_copy(cells);
 }
@@ -88,7 +87,6 @@ Assembler::Assembler(const Set &like)
 }
 
 Assembler::~Assembler() {
-  isl_val_free(zero);
   isl_mat_free(equalities.cells);
   isl_mat_free(inequalities.cells);
   for (isl_space *shape : spaces)
@@ -115,20 +113,32 @@ void Assembler::begin(int dimensions, unsigned existentials, unsigned equalityRo
   constrained = equalityRows + inequalityRows > 0;
   if (!constrained)
     return;
-  if (zero == nullptr)
-    zero = isl_val_zero(context.raw());
   const unsigned columns = 1 + parameterCount + std::max(dimensions, 0) + existentials;
   equalities.reshape(context.raw(), equalityRows, columns);
   inequalities.reshape(context.raw(), inequalityRows, columns);
 }
 
+/// isl simplifies each new disjunct, with Gaussian elimination and Hermite normal forms. For a large one that
+/// can take long, so there the limits interrupt it.
 Assembler::Part Assembler::finish() {
+  constexpr std::uint64_t mostCellsUnwatched = 512;
+  if (!constrained ||
+      std::uint64_t{equalities.height + inequalities.height} * equalities.width <= mostCellsUnwatched)
+    return build();
+  Budget budget(context);
+  const IslQuestion question(budget);
+  const Result<Part> part = orError([&] { return build(); });
+  question.answer(part ? isl_bool_true : isl_bool_error);
+  return *part;
+}
+
+Assembler::Part Assembler::build() {
   parts.push_back(nullptr);
-  parts.back() =
-      constrained ? isl_basic_set_from_constraint_matrices(space(openDimensions), equalities.complete(zero),
-                                                           inequalities.complete(zero), isl_dim_cst,
-                                                           isl_dim_param, isl_dim_set, isl_dim_div)
-                  : isl_basic_set_universe(space(openDimensions));
+  parts.back() = constrained
+                     ? isl_basic_set_from_constraint_matrices(space(openDimensions), equalities.complete(),
+                                                              inequalities.complete(), isl_dim_cst,
+                                                              isl_dim_param, isl_dim_set, isl_dim_div)
+                     : isl_basic_set_universe(space(openDimensions));
   if (parts.back() == nullptr)
     abandonOnIslError(context.raw());
   return parts.size() - 1;

@@ -8,7 +8,6 @@
 struct isl_basic_set;
 struct isl_mat;
 struct isl_space;
-struct isl_val;
 
 namespace polydom {
 
@@ -35,8 +34,8 @@ public:
     friend class Assembler;
     void reshape(isl_ctx *ctx, unsigned rows, unsigned columns);
     void markSet(unsigned row, unsigned column);
-    /// A new reference, in which the cells that were not set are `zero`.
-    isl_mat *complete(isl_val *zero);
+    /// A new reference, in which the cells that were not set are zero.
+    isl_mat *complete();
 
     isl_mat *cells = nullptr; ///< Kept between disjuncts, since its numbers then keep their memory.
     unsigned height = 0, width = 0;
@@ -63,13 +62,13 @@ public:
 private:
   /// A new reference.
   isl_space *space(int dimensions);
+  Part build();
   isl_set *uniteSome(std::span<const Part> chosen) const;
 
   Context context;
   unsigned parameterCount;
   int openDimensions = noTuple;
   bool constrained = false;
-  isl_val *zero = nullptr;
   std::vector<isl_space *> spaces; ///< By number of dimensions, from noTuple; null until needed.
   std::vector<isl_basic_set *> parts;
 };

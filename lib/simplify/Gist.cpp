@@ -10,9 +10,7 @@ Result<Set> Set::gist(const Set &known) const {
     Budget budget((set != nullptr ? *this : known).context());
     // Taking nothing away checks that the two fit, and gives this set the space of the result.
     const Set nothing = known.set != nullptr ? orAbandon(known.intersect(Set())) : known;
-    Set result = simplify(orAbandon(subtract(nothing)), known);
-    budget.spend(0); // Past a limit, simplify gives its input back, but here that is an error.
-    return result;
+    return orAbandon(simplify(orAbandon(subtract(nothing)), SimplifyOptions{known}));
   });
 }
 

@@ -2,7 +2,10 @@
 
 #include "presburger/Audit.h"
 #include "presburger/Convert.h"
+#include "presburger/Structure.h"
 #include "presburger/coalesce/Minimize.h"
+#include "presburger/project/Existentials.h"
+#include "presburger/project/Quotients.h"
 
 #include <algorithm>
 
@@ -11,19 +14,16 @@ namespace {
 
 using namespace presburger;
 
-std::size_t constraintCount(const Disjunct &piece) {
-  std::size_t count = 0;
-  for (const auto &[form, interval] : piece.bounds())
-    count += interval.isPoint() || !interval.lo.isFinite() || !interval.hi.isFinite() ? 1 : 2;
-  return count;
-}
-
 /// Converting costs more than simplifying most sets. So disjuncts that stay as they are go back unconverted,
 /// and a context of plain ranges, the usual kind, becomes the ranges of the table's variables.
+///
+/// Existential variables that do not go are treated as dimensions. What keeps each point in that larger space
+/// keeps its projection too. Those of the context are others, and never enter a bound of the set.
 class Simplifier {
 public:
   Simplifier(Budget &budget, const Set &set, DisjunctReader &disjuncts, const Set *context)
-      : set(set), budget(budget), table(budget), disjuncts(disjuncts), parameterCount(set.parameterCount()) {
+      : set(set), budget(budget), table(budget), disjuncts(disjuncts), parameterCount(set.parameterCount()),
+        reader(table, parameterCount + set.dimensions()) {
     const std::size_t count = parameterCount + set.dimensions();
     const bool fits = context != nullptr;
     ShortVector<Interval> ranges;
@@ -37,39 +37,98 @@ public:
   }
 
   Set run() {
-    PieceReader reader(table, vars.size());
-    Union rows;
-    rows.reserve(disjuncts.size());
-    originals.reserve(disjuncts.size());
-    for (std::size_t index = 0; index < disjuncts.size(); ++index) {
-      const Matrix &disjunct = disjuncts.read(index);
-      Disjunct piece;
-      if (!reader.read(disjunct, piece))
-        continue;
-      if (disjunct.locals == 0 && disjunct.rows.size() == constraintCount(piece))
-        originals.push_back({piece, index});
-      rows.push_back(std::move(piece));
-    }
+    Union parts = readDisjuncts();
     const Disjunct everything;
-    minimize(table, rows, known ? std::span<const Disjunct>(*known) : std::span(&everything, 1));
+    do
+      minimize(table, parts, known ? std::span<const Disjunct>(*known) : std::span(&everything, 1));
+    while (dropMoreExistentials(parts));
 
-    const std::size_t unchanged = takeUnchanged(rows);
-    if (rows.empty() && unchanged == set.disjuncts() && unchanged == disjuncts.size())
+    const std::size_t unchanged = takeUnchanged(parts);
+    if (parts.empty() && unchanged == disjuncts.size())
       return set;
-    SetWriter writer(set, table, std::span(vars).first(parameterCount));
-    for (const Original &original : originals)
-      if (original.kept)
-        writer.share(disjuncts, original.index);
-    return set.isParameterSet() ? writer.writeParameters(rows)
-                                : writer.write(rows, std::span(vars).subspan(parameterCount));
+    const Set result = write(parts);
+    // A merged disjunct may need more definitions of quotients than its two parts, and isl may add some.
+    return result.constraints() <= givenConstraints ? result : set;
   }
 
 private:
   struct Original {
-    Disjunct piece;
+    Disjunct disjunct;
     std::size_t index;
     bool kept = false;
   };
+
+  Union readDisjuncts() {
+    Union parts;
+    parts.reserve(disjuncts.size());
+    originals.reserve(disjuncts.size());
+    for (std::size_t index = 0; index < disjuncts.size(); ++index) {
+      Disjunct disjunct;
+      if (!readDisjunct(index, disjunct))
+        continue;
+      if (disjunct.bounds().empty())
+        return Union(1); // It covers the others.
+      parts.push_back(std::move(disjunct));
+    }
+    return parts;
+  }
+
+  /// False if it is plainly empty. It counts as an original if reading changed no more than its notation.
+  bool readDisjunct(std::size_t index, Disjunct &disjunct) {
+    const Matrix &matrix = disjuncts.read(index);
+    const bool quantified = isQuantified(matrix);
+    const std::size_t quotients = quantified ? 0 : matrix.locals,
+                      constraints = matrix.rows.size() - quotients;
+    givenConstraints += constraints;
+    if (!reader.read(matrix, disjunct) || (quotients != 0 && !normalizeQuotients(table, disjunct)))
+      return false;
+    if (constraints == constraintCount(table, disjunct))
+      originals.push_back({disjunct, index});
+    if (!quantified)
+      return true;
+    if (!dropExistentials(table, disjunct, reader.existentials()))
+      return false;
+    if (hasExistentials(disjunct))
+      settled.push_back(disjunct);
+    return true;
+  }
+
+  bool hasExistentials(const Disjunct &disjunct) const {
+    return std::ranges::any_of(disjunct.bounds(), [&](const Bound &bound) {
+      return std::ranges::any_of(bound.form->terms, [&](const Term &term) {
+        return std::ranges::binary_search(reader.existentials(), term.var);
+      });
+    });
+  }
+
+  /// A variable may go once a redundant bound has gone, or an equality was found. True if a disjunct lost
+  /// its last one.
+  bool dropMoreExistentials(Union &parts) {
+    if (settled.empty())
+      return false;
+    bool freed = false;
+    std::erase_if(parts, [&](Disjunct &disjunct) {
+      if (!hasExistentials(disjunct))
+        return false;
+      budget.spend(settled.size());
+      if (std::ranges::find(settled, disjunct) != settled.end())
+        return false;
+      if (!dropExistentials(table, disjunct, reader.existentials()))
+        return true;
+      freed |= !hasExistentials(disjunct);
+      return false;
+    });
+    return freed;
+  }
+
+  Set write(const Union &changed) {
+    SetWriter writer(set, table, std::span(vars).first(parameterCount));
+    for (const Original &original : originals)
+      if (original.kept)
+        writer.share(disjuncts, original.index);
+    return set.isParameterSet() ? writer.writeParameters(changed)
+                                : writer.write(changed, std::span(vars).subspan(parameterCount));
+  }
 
   /// For each parameter of the context, its place in the set, or the number of the set's parameters.
   ShortVector<std::size_t> placesOfParameters(const Set &context) const {
@@ -84,8 +143,8 @@ private:
   bool readRanges(const Set &context, std::span<const std::size_t> places, ShortVector<Interval> &ranges) {
     if (context.dimensions() != 0 || context.disjuncts() != 1)
       return false;
-    DisjunctReader reader(context);
-    const Matrix &disjunct = reader.read(0);
+    DisjunctReader source(context);
+    const Matrix &disjunct = source.read(0);
     ranges.resize(parameterCount + 1); // The last is for those that the set lacks.
     return disjunct.locals == 0 && std::ranges::all_of(disjunct.rows, [&](const Matrix::Row &row) {
              const std::span<const Entry> entries = disjunct.entriesOf(row);
@@ -102,22 +161,31 @@ private:
   }
 
   Union readContext(const Set &context, std::span<const std::size_t> places) {
-    ShortVector<Affine> parameters, dimensions;
+    ShortVector<Affine> columns;
     for (const std::size_t place : places)
-      parameters.push_back(table.variable(place < parameterCount ? vars[place] : table.addVariable()));
+      columns.push_back(table.variable(place < parameterCount ? vars[place] : table.addVariable()));
     for (std::size_t k = 0; k < context.dimensions(); ++k)
-      dimensions.push_back(table.variable(vars[parameterCount + k]));
-    return readSet(table, context, parameters, dimensions);
+      columns.push_back(table.variable(vars[parameterCount + k]));
+    DisjunctReader source(context);
+    PieceReader own(table, columns, {});
+    Union parts;
+    for (std::size_t index = 0; index < source.size(); ++index) {
+      const Matrix &matrix = source.read(index);
+      if (Disjunct disjunct; own.read(matrix, disjunct) &&
+                             (!isQuantified(matrix) || dropExistentials(table, disjunct, own.existentials())))
+        parts.push_back(std::move(disjunct));
+    }
+    return parts;
   }
 
-  /// Removes the pieces that are originals, and returns their number. Most stand in their old order.
-  std::size_t takeUnchanged(Union &rows) {
+  /// Removes the disjuncts that are originals, and returns their number. Most stand in their old order.
+  std::size_t takeUnchanged(Union &parts) {
     std::size_t next = 0;
-    return std::erase_if(rows, [&](const Disjunct &piece) {
+    return std::erase_if(parts, [&](const Disjunct &disjunct) {
       for (std::size_t tried = 0; tried < originals.size(); ++tried) {
         budget.spend(1);
         Original &original = originals[next++ % originals.size()];
-        if (!original.kept && original.piece == piece)
+        if (!original.kept && original.disjunct == disjunct)
           return original.kept = true;
       }
       return false;
@@ -129,27 +197,35 @@ private:
   Table table;
   DisjunctReader &disjuncts;
   std::size_t parameterCount;
+  PieceReader reader;
   ShortVector<Var> vars; ///< The parameters, then the dimensions.
 
   std::optional<Union> known;
   ShortVector<Original> originals;
+  Union settled; ///< Disjuncts whose existential variables are known to stay.
+  std::size_t givenConstraints = 0;
 };
 
+/// Throws Abandoned past a limit.
 Set simplifyWithin(const Set &set, const Set *context) {
+  if (set.disjuncts() == 0)
+    return set;
+  Budget budget(set.context());
+  DisjunctReader disjuncts(set);
+  if (context != nullptr &&
+      (context->dimensions() == 0 ? !disjuncts.usesParameters() : context->dimensions() != set.dimensions()))
+    context = nullptr;
+  if (context == nullptr && disjuncts.isHalfSpace())
+    return set;
+  Set result = Simplifier(budget, set, disjuncts, context).run();
+  if (budget.context().limits().audit)
+    auditSimplified(set, context, result);
+  return result;
+}
+
+Set simplifyOrKeep(const Set &set, const Set *context) {
   try {
-    if (set.disjuncts() == 0)
-      return set;
-    Budget budget(set.context());
-    DisjunctReader disjuncts(budget, set);
-    if (context != nullptr && (context->dimensions() == 0 ? !disjuncts.usesParameters()
-                                                          : context->dimensions() != set.dimensions()))
-      context = nullptr;
-    if (context == nullptr && disjuncts.isHalfSpace())
-      return set;
-    Set result = Simplifier(budget, set, disjuncts, context).run();
-    if (budget.context().limits().audit)
-      auditSimplified(set, context, result);
-    return result;
+    return simplifyWithin(set, context);
   } catch (const Abandoned &) {
     return set;
   }
@@ -157,8 +233,12 @@ Set simplifyWithin(const Set &set, const Set *context) {
 
 } // namespace
 
-[[gnu::noinline]] Set simplify(const Set &set) { return simplifyWithin(set, nullptr); }
+[[gnu::noinline]] Result<Set> simplify(const Set &set, const SimplifyOptions &options) {
+  return orError([&] { return simplifyWithin(set, options.context ? &*options.context : nullptr); });
+}
 
-[[gnu::noinline]] Set simplify(const Set &set, const Set &context) { return simplifyWithin(set, &context); }
+[[gnu::noinline]] Set simplify(const Set &set) { return simplifyOrKeep(set, nullptr); }
+
+[[gnu::noinline]] Set simplify(const Set &set, const Set &context) { return simplifyOrKeep(set, &context); }
 
 } // namespace polydom

@@ -83,6 +83,10 @@ TEST(Simplify, ReachesTheSmallestForm) {
            {"[n] -> { [i] : n < 0 or i < 0 or (n + i >= 0 and n > 7) }", "", 3, 3},
            {"[n] -> { : n mod 2 = 0 or (n + 1) mod 2 = 0 }", "", 1, 0},
            {"[n] -> { [i] : exists k : 0 <= k and 4k <= i < 4k + 4 and i < n }", "", 1, 2},
+           {"{ [i] : exists k : 2k <= i + 8 and 8 <= k <= 2i and i + k >= 5 }", "", 1, 1},
+           {"[n] -> { [i] : exists a, b : i = 6a + 10b and a + b >= n }", "", 1, 1},
+           {"[n] -> { [i] : exists k : n <= 3k and 2k <= i }", "", 1, 2},
+           {"[n] -> { [i] : 0 <= i < n and n >= 0 and n mod 2 = 0 }", "[n] -> { : exists k : n = 4k }", 1, 2},
            {"[n] -> { [i] : i <= floor(n / 2) }", "", 1, 1},
            {"{ [a] : 0 <= a <= 1 or (0 <= a <= 5 and a mod 4 = 0) }", "", 2, 5},
            {"{ [i] : 0 <= i < 2^200 or 2^200 <= i < 2^201 }", "", 1, 2},
@@ -102,6 +106,14 @@ TEST(Simplify, ReachesTheSmallestForm) {
   }
 }
 
+/// Without quantifiers, this set takes hundreds of constraints.
+TEST(Simplify, LeavesSumsOfCoinsAsTheyAre) {
+  Context context;
+  const Set set = *Set::parse("{ [i] : exists a, b, c : i = 71a + 90b + 113c and a, b, c >= 0 }", context);
+  context.setLimits({.work = 10'000});
+  EXPECT_EQ(simplify(set, SimplifyOptions())->str(), set.str());
+}
+
 TEST(Simplify, KeepsTheNamesOfTheTupleAndItsDimensions) {
   const Context context;
   isl_set *given =
@@ -113,11 +125,15 @@ TEST(Simplify, KeepsTheNamesOfTheTupleAndItsDimensions) {
   isl_set_free(raw);
 }
 
-TEST(Simplify, ReturnsItsInputPastTheBudget) {
+TEST(Simplify, NamesTheLimitOrReturnsItsInput) {
   Context context;
   const Set set = *Set::parse("{ [i] : 0 <= i < 4 or 4 <= i < 8 }", context);
   context.setLimits({.work = 2});
   EXPECT_EQ(simplify(set).disjuncts(), 2U);
+  const Result<Set> result = simplify(set, SimplifyOptions());
+  ASSERT_FALSE(result);
+  EXPECT_EQ(result.error().kind, Error::Kind::Limit);
+  EXPECT_NE(result.error().message.find("work budget of 2 steps"), std::string::npos) << result.error();
 }
 
 /// isl's coalesce adds points to some of these 7,200 sets.
@@ -223,10 +239,47 @@ TEST(Simplify, KeepsEachPointOfRandomSets) {
     const Set known = parsed((seed % 3 == 1 ? "[n] -> { : " : "[n] -> { [i, j] : ") + context.text + " }");
     const Set output = seed % 3 == 0 ? simplify(input) : simplify(input, known);
     ASSERT_LE(output.disjuncts(), input.disjuncts());
+    ASSERT_LE(output.constraints(), input.constraints());
     const Evaluator result(output);
     for (int p = 0; p < RandomSets::pointCount; ++p)
       ASSERT_TRUE((seed % 3 != 0 && !context.truth[p]) || result.holds(sets.point(p)) == set.truth[p])
           << "seed " << seed << ": " << input << " became " << output;
+  }
+}
+
+/// A union of disjuncts with up to two existential variables each, over the given one-letter variables.
+std::string quantifiedUnion(std::mt19937 &random, const std::string &variables) {
+  const auto pick = [&](int lo, int hi) { return lo + static_cast<int>(random() % (hi - lo + 1)); };
+  std::string text = "false";
+  for (int disjuncts = pick(1, 2); disjuncts > 0; --disjuncts) {
+    text += " or (exists a, b : true";
+    for (int constraints = pick(1, 4); constraints > 0; --constraints) {
+      text += " and " + std::to_string(pick(-6, 6));
+      for (const char name : variables + "ab")
+        if (pick(0, 1) == 0)
+          text += (pick(0, 1) == 0 ? " + " : " - ") + std::to_string(pick(1, 3)) + name;
+      text += pick(0, 4) == 0 ? " = 0" : " >= 0";
+    }
+    text += ")";
+  }
+  return text;
+}
+
+TEST(Simplify, KeepsSetsWithExistentialsAndNeverGrowsThem) {
+  const char *wanted = std::getenv("POLYDOM_SEEDS");
+  for (int seed = 0; seed < (wanted != nullptr ? std::atoi(wanted) : 200); ++seed) {
+    std::mt19937 random(seed);
+    const Set input = parsed("[n] -> { [i] : " + quantifiedUnion(random, "ni") + " }");
+    const Set known =
+        parsed("[n] -> { [i] : " + (seed % 2 == 0 ? "true" : quantifiedUnion(random, "ni")) + " }");
+    const Set output = *simplify(input, {.context = known});
+    SCOPED_TRACE(input.str() + " within " + known.str() + " became " + output.str());
+    ASSERT_LE(output.disjuncts(), input.disjuncts());
+    ASSERT_LE(output.constraints(), input.constraints());
+    const Evaluator before(input), after(output), context(known);
+    for (int n = -7; n <= 7; ++n)
+      for (int i = -7; i <= 7; ++i)
+        ASSERT_TRUE(!context.holds({n, i}) || before.holds({n, i}) == after.holds({n, i})) << n << ", " << i;
   }
 }
 

@@ -70,15 +70,9 @@ public:
   }
 
 private:
-  /// Drops the ends for which `harmless` accepts `gained`, the points beyond. An equality drops both or none.
+  /// Drops the ends for which `harmless` accepts the values beyond. An equality drops both or none.
   template <class Harmless> void loosen(Disjunct &disjunct, Bound bound, const Harmless &harmless) {
-    const auto drops = [&](const Bound &beyond) {
-      if (beyond.isFalse())
-        return true;
-      gained = disjunct;
-      gained.set(bound.form, beyond.interval);
-      return harmless();
-    };
+    const auto drops = [&](const Bound &beyond) { return beyond.isFalse() || harmless(beyond); };
     const bool low = drops(below(bound)), high = (low || !isEquality(bound)) && drops(above(bound));
     const Interval kept{low ? -Int::infinity() : bound.interval.lo,
                         high ? Int::infinity() : bound.interval.hi};
@@ -86,6 +80,13 @@ private:
       disjunct.set(bound.form, kept);
       changed = true;
     }
+  }
+
+  /// The points that the disjunct gains by reaching into a bound on one of its forms.
+  const Disjunct &gain(const Disjunct &disjunct, const Bound &beyond) {
+    gained = disjunct;
+    gained.set(beyond.form, beyond.interval);
+    return gained;
   }
 
   /// Where the disjunct has all bounds of the other but one. False if it lacks more, or has no parallel to
@@ -99,7 +100,9 @@ private:
         return false;
     }
     if (border != nullptr && !isEquality(*border))
-      loosen(disjunct, *border, [&] { return gained.plainlyImplies(other); });
+      loosen(disjunct, *border, [&](const Bound &beyond) {
+        return other.find(beyond.form)->interval.contains(beyond.interval);
+      });
     return true;
   }
 
@@ -112,13 +115,13 @@ private:
       const Bound bound = disjunct.bounds()[i];
       if (isEquality(bound) || (reversed(stoppedBy(bound)) & wanted) == 0)
         continue;
-      loosen(disjunct, bound, [&] {
+      loosen(disjunct, bound, [&](const Bound &beyond) {
+        if ((wanted & ~RecessionCone(gain(disjunct, beyond)).stopped()) != 0)
+          return false;
         Solver solver(table, gained);
-        return (wanted & ~RecessionCone(gained).stopped()) == 0 &&
-               std::ranges::all_of(other.bounds(), [&](const Bound &needed) {
-                 return gained.plainlyImplies(needed) ||
-                        needed.interval.contains(solver.roughRange(needed.form));
-               });
+        return std::ranges::all_of(other.bounds(), [&](const Bound &needed) {
+          return gained.plainlyImplies(needed) || needed.interval.contains(solver.roughRange(needed.form));
+        });
       });
     }
   }
@@ -131,7 +134,9 @@ private:
         known |= bound.form->mask;
     for (std::size_t i = disjunct.bounds().size(); i-- > 0;)
       if (const Bound bound = disjunct.bounds()[i]; (bound.form->mask & ~known) == 0)
-        loosen(disjunct, bound, [&] { return isSubset(table, intersect(table, {gained}, parts), set); });
+        loosen(disjunct, bound, [&](const Bound &beyond) {
+          return isSubset(table, intersect(table, {gain(disjunct, beyond)}, parts), set);
+        });
   }
 
   Table &table;

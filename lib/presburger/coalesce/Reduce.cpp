@@ -4,6 +4,7 @@
 #include "presburger/project/Quotients.h"
 #include "presburger/solve/RecessionCone.h"
 #include "presburger/solve/Rounding.h"
+#include "presburger/solve/SkewBox.h"
 
 #include <algorithm>
 #include <optional>
@@ -43,14 +44,21 @@ public:
   }
 
   /// Quotients go first, then the later forms, so that the simpler of two equivalent bounds stays.
-  void dropRedundant(const RecessionCone &cone) {
+  /// Where the forms are `independent`, only rounding can make a bound redundant, and then it has two ends.
+  void dropRedundant(const RecessionCone &cone, bool independent) {
     for (const bool quotients : {true, false})
       for (std::size_t i = disjunct.bounds().size(); i-- > 0;)
-        if (disjunct.bounds()[i].form->hasQuotients == quotients)
-          loosen(disjunct.bounds()[i], cone);
+        if (const Bound bound = disjunct.bounds()[i];
+            bound.form->hasQuotients == quotients && (!independent || hasTwoEnds(bound)))
+          loosen(bound, cone);
   }
 
 private:
+  bool hasTwoEnds(const Bound &bound) {
+    const Interval &interval = intervalOf(slotOf(bound.form));
+    return interval.lo.isFinite() && interval.hi.isFinite();
+  }
+
   Simplex::Slot slotOf(const Form *form) const {
     if (form->terms.size() == 1)
       return system.columnOf(form->terms[0].var);
@@ -143,12 +151,16 @@ bool reduceBounds(Table &table, Disjunct &disjunct, const Disjunct &context, boo
   table.budget().spend(both.bounds().size());
   if (unravels && std::ranges::all_of(disjunct.bounds(), isPlainlyNeeded))
     return true;
+  const bool hasParallels = both.bounds().size() < disjunct.bounds().size() + context.bounds().size();
+  const SkewBox box(table, both, cone);
+  if (!hasParallels && box.isSolid())
+    return true;
   Reducer reducer(table, disjunct, context, both);
   if (!reducer.solve())
     return false;
   if (equalities && !unravels && reducer.findEqualities())
     cone = RecessionCone::opaque();
-  reducer.dropRedundant(cone);
+  reducer.dropRedundant(cone, !hasParallels && box.isIndependent());
   return true;
 }
 

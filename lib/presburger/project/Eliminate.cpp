@@ -11,6 +11,7 @@
 #include "presburger/coalesce/Reduce.h"
 #include "presburger/project/Problem.h"
 #include "presburger/project/Shadow.h"
+#include "presburger/project/Survey.h"
 #include "presburger/solve/Solver.h"
 
 #include <algorithm>
@@ -18,26 +19,6 @@
 
 namespace polydom::presburger {
 namespace {
-
-/// How one variable occurs in a disjunct.
-struct Use {
-  std::array<std::int64_t, 2> sides{}, strided{}; ///< Bounds from below and above; those with a step above 1.
-  bool occurs = false, inQuotient = false;
-  /// A bound with two ends always leaves it a value, as the definition of a quotient does.
-  bool framed = false;
-  const Bound *equality = nullptr;     ///< Any that has it as a term.
-  const Bound *unitEquality = nullptr; ///< The shortest that gives its value.
-
-  /// How many more constraints there are after Fourier-Motzkin.
-  std::int64_t growth() const { return (sides[0] * sides[1]) - sides[0] - sides[1]; }
-  /// A framed variable goes first, since eliminating another one would break up its frame.
-  std::pair<bool, std::int64_t> rank() const { return {!framed, growth()}; }
-  /// Whether Fourier-Motzkin is exact without new quotients.
-  bool isPlain() const {
-    return !inQuotient && equality == nullptr &&
-           (strided[0] == 0 || strided[1] == 0 || (framed && strided[0] == 1 && strided[1] == 1));
-  }
-};
 
 /// The values of a form, as a way to split a problem.
 struct Cases {
@@ -87,7 +68,7 @@ private:
   static Outcome goesIf(bool inhabited) { return inhabited ? Outcome::Goes : Outcome::Dropped; }
 
   Outcome step() {
-    survey();
+    uses = survey(now);
     if (now.vars.empty())
       return Outcome::Done;
     std::size_t plainest = uses.size();
@@ -116,73 +97,7 @@ private:
     return castShadow(now.vars[plainest]);
   }
 
-  Use *useOf(Var var) {
-    const auto place = std::ranges::lower_bound(now.vars, var);
-    return place != now.vars.end() && *place == var ? &uses[place - now.vars.begin()] : nullptr;
-  }
-
-  /// Fills `uses`, and forgets the variables that no longer occur.
-  void survey() {
-    uses.assign(now.vars.size(), {});
-    std::uint64_t mask = 0;
-    for (std::size_t k = 0; k < uses.size(); ++k) {
-      mask |= std::uint64_t{1} << (now.vars[k] % 64);
-      const Interval range = table.range(now.vars[k]);
-      uses[k].sides = {range.lo.isFinite(), range.hi.isFinite()};
-    }
-    for (const Bound &bound : now.disjunct.bounds())
-      if ((bound.form->mask & mask) != 0)
-        survey(bound);
-    std::size_t kept = 0;
-    for (std::size_t k = 0; k < uses.size(); ++k)
-      if (uses[k].occurs) {
-        now.vars[kept] = now.vars[k];
-        uses[kept++] = uses[k];
-      }
-    now.vars.resize(kept);
-    uses.resize(kept);
-  }
-
-  void survey(const Bound &bound) {
-    table.budget().spend(bound.form->terms.size());
-    hidden.clear();
-    if (bound.form->hasQuotients)
-      for (const Term &term : bound.form->terms)
-        if (const Quotient *quotient = table.quotient(term.var))
-          table.collectFree(quotient->numerator.form, hidden);
-    for (const Var var : hidden)
-      if (Use *use = useOf(var))
-        use->occurs = use->inQuotient = true;
-    for (const auto &[var, coefficient] : bound.form->terms) {
-      Use *use = useOf(var);
-      if (use == nullptr)
-        continue;
-      use->occurs = true;
-      const bool unit = coefficient == 1 || coefficient == -1, falling = coefficient.sign() < 0;
-      if (bound.interval.isPoint()) {
-        use->equality = &bound;
-        if (unit && std::ranges::find(hidden, var) == hidden.end() &&
-            (use->unitEquality == nullptr ||
-             bound.form->terms.size() < use->unitEquality->form->terms.size()))
-          use->unitEquality = &bound;
-      }
-      if (const auto [lo, hi] = bound.interval; !unit && lo.isFinite() && hi.isFinite())
-        use->framed |= hi - lo + 1 >= abs(coefficient);
-      for (const bool high : {false, true})
-        if ((high ? bound.interval.hi : bound.interval.lo).isFinite()) {
-          ++use->sides[high != falling];
-          use->strided[high != falling] += unit ? 0 : 1;
-        }
-    }
-  }
-
-  Outcome castShadow(Var var) {
-    Disjunct next;
-    const bool inhabited = Shadow(table, now.disjunct, var, now.vars).cast(next);
-    now.disjunct = std::move(next);
-    now.forget(var);
-    return goesIf(inhabited);
-  }
+  Outcome castShadow(Var var) { return goesIf(now.castShadow(var)); }
 
   /// The variable, or the form with variables, that takes the fewest values.
   Cases fewestCases(Solver &solver) {
@@ -196,7 +111,7 @@ private:
       consider({form, solver.range(form)});
     }
     for (const auto &[form, interval] : now.disjunct.bounds())
-      if (std::ranges::any_of(form->terms, [&](const Term &term) { return useOf(term.var) != nullptr; }))
+      if (std::ranges::any_of(form->terms, [&](const Term &term) { return now.has(term.var); }))
         consider({form, meet(interval, form->range)});
     return best;
   }
@@ -260,8 +175,7 @@ private:
   Goal goal;
   Problem now;
   std::vector<Problem> waiting;
-  std::vector<Use> uses; ///< One for each of `now.vars`.
-  std::vector<Var> hidden;
+  ShortVector<Use> uses; ///< One for each of `now.vars`.
   int splits = 0;
 };
 

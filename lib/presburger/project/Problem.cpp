@@ -56,6 +56,32 @@ bool Problem::solve(Var var, Bound equality) {
   return solveFor(var, {equality.form, -equality.interval.lo});
 }
 
+void Problem::dropBoundsOn(Var var) {
+  for (std::size_t i = disjunct.bounds().size(); i-- > 0;)
+    if (const Form *form = disjunct.bounds()[i].form; coefficientOf(form, var) != 0)
+      disjunct.remove(form);
+  forget(var);
+}
+
+bool Problem::castShadow(Var var) {
+  Disjunct next;
+  const bool inhabited = Shadow(*table, disjunct, var, vars).cast(next);
+  disjunct = std::move(next);
+  forget(var);
+  return inhabited;
+}
+
+/// Say that the bound is lo <= d k + r <= hi, with d > 0 and hi - lo < d. Its upper end gives
+/// k <= floor((hi - r) / d), and any lesser k breaks its lower end.
+bool Problem::pin(Var var, Bound frame) {
+  const Int coefficient = coefficientOf(frame.form, var), sign = coefficient.sign();
+  assert(frame.interval.hi - frame.interval.lo < abs(coefficient));
+  const Affine rest = table->add({frame.form, 0}, table->variable(var), -coefficient);
+  const Affine room = table->add({nullptr, (frame.interval * sign).hi}, rest, -sign);
+  forget(var);
+  return replace(var, table->floorDiv(room, abs(coefficient)));
+}
+
 /// g e + r = 0 holds if g divides r and e + r / g = 0. Euclid's algorithm then brings a coefficient of e
 /// down to 1.
 bool Problem::reduceEquality(Bound equality) {
@@ -97,6 +123,7 @@ std::optional<Affine> Problem::transformUnimodularly(Var var, std::span<const Te
 /// another, for as long as that shortens it.
 bool Problem::reduceBasis() {
   const auto product = [&](Var a, Var b) {
+    table->budget().spend(disjunct.bounds().size());
     Int sum = a == b && table->range(a) != Interval{} ? 1 : 0;
     for (const Bound &bound : disjunct.bounds())
       sum += coefficientOf(bound.form, a) * coefficientOf(bound.form, b);
@@ -136,8 +163,7 @@ bool Problem::openQuotients() {
   for (const Var var : quotientsOf(*table, disjunct)) {
     const Quotient &quotient = *table->quotient(var);
     rename(quotient.numerator.form);
-    if (std::ranges::none_of(terms,
-                             [&](const Term &term) { return std::ranges::binary_search(vars, term.var); }))
+    if (std::ranges::none_of(terms, [&](const Term &term) { return has(term.var); }))
       continue;
     opened.emplace_back(var, freshVariable());
     terms.push_back({opened.back().second, -quotient.divisor});

@@ -48,15 +48,6 @@ Bound unshift(Table &table, const Disjunct &disjunct, const Bound &bound) {
   return table.bound(table.add(plain, table.floorDiv(plain, divisor), -divisor), {least, greatest});
 }
 
-bool rewriteBounds(Table &table, Disjunct &disjunct) {
-  Disjunct result;
-  for (const Bound &bound : disjunct.bounds())
-    if (!result.add(bound.form->hasQuotients ? unshift(table, disjunct, unfold(table, bound)) : bound))
-      return false;
-  disjunct = std::move(result);
-  return true;
-}
-
 /// The quotients that have one value on the disjunct, latest first.
 ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Disjunct &disjunct,
                                                 const Disjunct &within) {
@@ -82,10 +73,19 @@ ShortVector<std::pair<Var, Int>> fixedQuotients(Table &table, const Disjunct &di
 
 } // namespace
 
+bool normalizeQuotients(Table &table, Disjunct &disjunct) {
+  Disjunct result;
+  for (const Bound &bound : disjunct.bounds())
+    if (!result.add(bound.form->hasQuotients ? unshift(table, disjunct, unfold(table, bound)) : bound))
+      return false;
+  disjunct = std::move(result);
+  return true;
+}
+
 bool tidyQuotients(Table &table, Disjunct &disjunct, const Disjunct &context) {
   if (!hasQuotients(disjunct))
     return true;
-  if (!rewriteBounds(table, disjunct))
+  if (!normalizeQuotients(table, disjunct))
     return false;
   if (!hasQuotients(disjunct))
     return true;
@@ -101,7 +101,7 @@ bool tidyQuotients(Table &table, Disjunct &disjunct, const Disjunct &context) {
         !disjunct.add(table.bound(quotient.numerator, dividends({value, value}, quotient.divisor))))
       return false;
   }
-  return fixed.empty() || rewriteBounds(table, disjunct);
+  return fixed.empty() || normalizeQuotients(table, disjunct);
 }
 
 } // namespace polydom::presburger

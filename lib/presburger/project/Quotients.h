@@ -5,6 +5,9 @@
 
 namespace polydom::presburger {
 
+/// Only the rewriting of each bound by itself, as in the first two examples below.
+[[nodiscard]] bool normalizeQuotients(Table &table, Disjunct &disjunct);
+
 /// Rewrites the disjunct, which stays the same within the context. False if it is found empty there.
 ///   i <= floor(n / 2)              becomes  2i <= n
 ///   (n + 1) mod 4 = 2              becomes  n mod 4 = 1

@@ -163,10 +163,31 @@ Bound Shadow::pairCondition(const Side &lower, const Side &upper) {
   return isExact(lower, upper) ? Bound{} : combine(reduced(lower), reduced(upper), true);
 }
 
+/// Adds the bounds without the variable.
+bool Shadow::keepOthers(Disjunct &result) const {
+  return std::ranges::all_of(disjunct.bounds(), [&](const Bound &bound) {
+    return coefficientOf(bound.form, var) != 0 || result.add(bound);
+  });
+}
+
+bool Shadow::castReal(Disjunct &result, ShortVector<Bound> &gaps) {
+  if (!keepOthers(result))
+    return false;
+  for (const Side &lower : lowers)
+    for (const Side &upper : uppers) {
+      const Bound real = combine(lower, upper, false);
+      if (!result.add(real))
+        return false;
+      if (lower.step != 1 && upper.step != 1)
+        if (const Bound dark = combine(lower, upper, true); dark != real)
+          gaps.push_back(dark);
+    }
+  return true;
+}
+
 bool Shadow::cast(Disjunct &result) {
-  for (const Bound &bound : disjunct.bounds())
-    if (coefficientOf(bound.form, var) == 0 && !result.add(bound))
-      return false;
+  if (!keepOthers(result))
+    return false;
   for (const Side &lower : lowers)
     for (const Side &upper : uppers)
       if (!result.add(pairCondition(lower, upper)))

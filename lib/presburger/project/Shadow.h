@@ -41,6 +41,9 @@ public:
   std::vector<Bound> splinters();
   /// The dark shadow, without the variable. False if that is plainly empty.
   [[nodiscard]] bool cast(Disjunct &result);
+  /// The real shadow, which holds the projection and has no new quotient. False if it is plainly empty.
+  /// It is the projection if it implies each of `gaps`, the bounds by which the dark shadow is smaller.
+  [[nodiscard]] bool castReal(Disjunct &result, ShortVector<Bound> &gaps);
 
 private:
   /// sign * form + constant >= 0.
@@ -54,6 +57,7 @@ private:
     Int reducedStep() const { return floorDiv(step, factor); }
   };
 
+  bool keepOthers(Disjunct &result) const;
   void addSides(const Form *form, Int coefficient, const Interval &interval);
   static bool isExact(const Side &lower, const Side &upper);
   static Int splintersAt(const Side &side, std::span<const Side> opposite);

@@ -63,10 +63,12 @@ public:
   /// Whether the bounds can be satisfied one after another, each by a move that harms no earlier one. The
   /// disjunct then has points, and no hidden equality.
   bool unravels(const Disjunct &disjunct) const;
+  /// The directions that the ranges of the variables stop, but for the ends that may be overlooked.
+  Directions ranges() const { return modest ? near : far; }
+  /// Whether that holds too for a question about a limit of this size.
+  bool suits(Int limit) const { return isModest(limit) || ranges() == far; }
 
 private:
-  Directions ranges() const { return modest ? near : far; }
-
   Directions once = 0, twice = 0; ///< Stopped by at least so many bounds.
   Directions near = 0, far = 0;   ///< Stopped by the ranges of the variables.
   bool modest = true;

@@ -1,5 +1,7 @@
 #include "presburger/solve/Rounding.h"
 
+#include "presburger/solve/Rows.h"
+
 #include <algorithm>
 #include <bitset>
 #include <utility>
@@ -13,7 +15,7 @@ class Rounder {
 public:
   explicit Rounder(const System &system) : budget(system.table->budget()), width(system.columns.size()) {
     intervals.reserve(2 * (system.rows.size() + width));
-    cells.reserve(intervals.capacity() * width);
+    cells.resize((system.rows.size() + width) * width);
     for (const Bound &bound : system.rows) {
       Int *cell = append(bound.interval);
       for (const auto &[var, coefficient] : bound.form->terms)
@@ -26,7 +28,7 @@ public:
 
   Points decide() {
     while (!intervals.empty()) {
-      budget.spend(cells.size());
+      budget.spend(cellCount());
       const auto equality = std::ranges::find_if(intervals, &Interval::isPoint);
       const std::size_t firstNew =
           equality != intervals.end() ? solve(equality - intervals.begin()) : project();
@@ -41,9 +43,13 @@ public:
 private:
   Int *row(std::size_t at) { return cells.data() + (at * width); }
 
+  std::size_t cellCount() const { return intervals.size() * width; }
+
+  /// The cells of the new row are zero only while no row has been dropped.
   Int *append(const Interval &interval) {
     intervals.push_back(interval);
-    cells.resize(cells.size() + width);
+    if (cells.size() < cellCount())
+      cells.resize(2 * cellCount());
     return row(intervals.size() - 1);
   }
 
@@ -54,34 +60,23 @@ private:
     intervals[to] = intervals[from];
   }
 
-  void keepRows(std::size_t count) {
-    intervals.resize(count);
-    cells.resize(count * width);
-  }
-
   /// Makes the rows from `first` on primitive, and joins parallel ones. False if one cannot hold.
   bool tidy(std::size_t first) {
     std::size_t kept = first;
     for (std::size_t at = first; at < intervals.size(); ++at) {
       budget.spend(width + kept);
       Int *cell = row(at);
-      Int common = 0;
-      bool negative = false;
-      for (std::size_t j = 0; j < width; ++j) {
-        if (cell[j] == 0)
-          continue;
-        common = common == 0 ? abs(cell[j]) : gcd(common, cell[j]);
-        negative = cell[j].sign() < 0;
-      }
+      const Int common = commonDivisor({cell, width});
       if (common == 0) {
         if (!intervals[at].holds(0))
           return false;
         continue;
       }
-      if (const Int scale = negative ? -common : common; scale != 1) {
-        for (std::size_t j = 0; j < width; ++j)
-          if (cell[j] != 0)
-            cell[j] = floorDiv(cell[j], scale);
+      const Int *last = cell + width - 1;
+      while (*last == 0)
+        --last;
+      if (const Int scale = last->sign() < 0 ? -common : common; scale != 1) {
+        divideExactly({cell, width}, scale);
         intervals[at] = intervals[at] / scale;
       }
       std::size_t twin = 0;
@@ -94,7 +89,7 @@ private:
       if (intervals[twin].empty())
         return false;
     }
-    keepRows(kept);
+    intervals.resize(kept);
     return true;
   }
 
@@ -107,7 +102,7 @@ private:
       for (std::size_t j = 0; j < width; ++j)
         if (equality[j] != 0 && (equality[least] == 0 || abs(equality[j]) < abs(equality[least])))
           least = j;
-      budget.spend(cells.size());
+      budget.spend(cellCount());
       for (std::size_t j = 0; j < width; ++j) {
         if (j == least || equality[j] == 0)
           continue;
@@ -178,9 +173,8 @@ private:
         if (sum == Interval{})
           continue;
         Int *cell = append(sum);
-        for (std::size_t j = 0; j < width; ++j)
-          if (j != column && (row(first)[j] != 0 || row(second)[j] != 0))
-            cell[j] = (row(first)[j] * b) + (row(second)[j] * a);
+        std::copy_n(row(first), width, cell);
+        combine({cell, width}, b, row(second), a);
       }
     }
     const std::size_t added = intervals.size() - count;
@@ -188,8 +182,8 @@ private:
     for (std::size_t at = 0; at < intervals.size(); ++at)
       if (row(at)[column] == 0)
         moveRow(at, kept++);
-    keepRows(kept);
-    tooLarge = added > maximumNewRows || cells.size() > maximumCells;
+    intervals.resize(kept);
+    tooLarge = added > maximumNewRows || cellCount() > maximumCells;
     return kept - added;
   }
 

@@ -1,6 +1,7 @@
 #include "presburger/solve/Simplex.h"
 
 #include "presburger/Structure.h"
+#include "presburger/solve/Rows.h"
 
 #include <algorithm>
 #include <cassert>
@@ -8,23 +9,6 @@
 #include <utility>
 
 namespace polydom::presburger {
-namespace {
-
-void addMultiple(Int *target, Int factor, std::span<const Int> source) {
-  const auto each = [&](const auto &add) {
-    for (std::size_t j = 0; j < source.size(); ++j)
-      if (source[j] != 0)
-        add(target[j], source[j]);
-  };
-  if (factor == 1)
-    each([](Int &sum, Int term) { sum += term; });
-  else if (factor == -1)
-    each([](Int &sum, Int term) { sum -= term; });
-  else
-    each([&](Int &sum, Int term) { sum += factor * term; });
-}
-
-} // namespace
 
 Points Simplex::solve(const System &system) {
   budget = &system.table->budget();
@@ -49,7 +33,7 @@ Points Simplex::solve(const System &system) {
 
 Points Simplex::reach(const System &system, const Form *form, const Interval &interval) {
   const Interval rest = setGoal(system, form);
-  const Points points = drive(rest == Interval{0, 0} ? interval : interval + (rest * -1), Mode::Look);
+  const Points points = look(rest == Interval{0, 0} ? interval : interval + (rest * -1));
   // The other variables take every value of their range together only if their coefficients are units.
   return points == Points::Some && !form->isUnit && rest != Interval{0, 0} ? Points::Unknown : points;
 }
@@ -57,7 +41,13 @@ Points Simplex::reach(const System &system, const Form *form, const Interval &in
 Points Simplex::reach(Slot slot, const Interval &interval) {
   clearGoal();
   addToGoal(slot, 1);
-  return drive(interval, Mode::Look);
+  return look(interval);
+}
+
+/// A whole multiple of a ray leads from any integer point to another, as far as one likes.
+Points Simplex::look(const Interval &interval) {
+  const Points points = drive(interval, Mode::Look);
+  return points == Points::Unknown && hasRay(interval) ? Points::Some : points;
 }
 
 Interval Simplex::range(const System &system, const Form *form) {
@@ -115,10 +105,8 @@ void Simplex::addToGoal(Slot slot, Int factor) {
   }
   budget->spend(width);
   const Int *source = row(state.place);
-  if (source[Denominator] != 1)
-    for (std::size_t j = 0; j < width + Coefficients; ++j)
-      goal[j] *= source[Denominator];
-  addMultiple(goal + Value, factor, {source + Value, width + 1});
+  goal[Denominator] *= source[Denominator];
+  combine({goal + Value, width + 1}, source[Denominator], source + Value, factor);
   if (goal[Denominator] != 1)
     normalize(goal);
 }
@@ -220,6 +208,23 @@ Simplex::Step Simplex::longestStep(std::size_t column, int direction) {
   return best;
 }
 
+bool Simplex::hasRay(const Interval &interval) {
+  const int direction = !interval.hi.isFinite() ? 1 : !interval.lo.isFinite() ? -1 : 0;
+  const auto isOpen = [](const State &state, bool upward) {
+    return !(upward ? state.interval.hi : state.interval.lo).isFinite();
+  };
+  for (std::size_t column = 0; direction != 0 && column < width; ++column) {
+    const int way = direction * row(height)[Coefficients + column].sign();
+    bool open = way != 0 && isOpen(slots[owners[column]], way > 0);
+    for (std::size_t at = 0; open && at < height; ++at)
+      if (const int sign = row(at)[Coefficients + column].sign(); sign != 0)
+        open = isOpen(ofRow(at), sign == way);
+    if (open)
+      return true;
+  }
+  return false;
+}
+
 /// Whether the point would be whole after moving a column.
 Points Simplex::pointsAfter(std::size_t column, Int distance, std::size_t rowCount) {
   for (std::size_t at = 0; at < rowCount; ++at) {
@@ -258,11 +263,8 @@ void Simplex::pivot(std::size_t at, std::size_t column, Int value) {
     budget->spend(length);
     const Int factor = std::exchange(cell[pivotCell], 0);
     cell[Value] -= factor * entering.value;
-    if (source[Denominator] != 1)
-      for (std::size_t j = 0; j < length; ++j)
-        if (cell[j] != 0)
-          cell[j] *= source[Denominator];
-    addMultiple(cell + Value, factor, {source + Value, width + 1});
+    cell[Denominator] *= source[Denominator];
+    combine({cell + Value, width + 1}, source[Denominator], source + Value, factor);
     if (cell[Denominator] != 1)
       normalize(cell);
   }
@@ -273,14 +275,8 @@ void Simplex::pivot(std::size_t at, std::size_t column, Int value) {
 }
 
 void Simplex::normalize(Int *cell) const {
-  Int common = cell[Denominator];
-  for (std::size_t j = Coefficients; common != 1 && j < width + Coefficients; ++j)
-    if (cell[j] != 0)
-      common = gcd(common, cell[j]);
-  if (common != 1)
-    for (std::size_t j = 0; j < width + Coefficients; ++j)
-      if (cell[j] != 0)
-        cell[j] = floorDiv(cell[j], common);
+  if (const Int common = commonDivisor({cell + Coefficients, width}, cell[Denominator]); common != 1)
+    divideExactly({cell, width + Coefficients}, common);
 }
 
 } // namespace polydom::presburger

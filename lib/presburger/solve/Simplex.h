@@ -25,6 +25,7 @@ public:
   /// Finds a point. After Points::None the simplex is of no further use.
   Points solve(const System &system);
   /// The points at which the form lies in the interval. Each of its quotients must be a column.
+  /// Here Points::Some takes for granted that the system has an integer point.
   Points reach(const System &system, const Form *form, const Interval &interval);
   Points reach(Slot slot, const Interval &interval);
   /// The integers between the least and the greatest value of the form, under the same condition.
@@ -57,6 +58,9 @@ private:
   void clearGoal();
   void addToGoal(Slot slot, Int factor);
   Interval setGoal(const System &system, const Form *form);
+  Points look(const Interval &interval);
+  /// Whether moving one column takes the goal ever further into the interval, and nothing stops it.
+  bool hasRay(const Interval &interval);
   Points drive(const Interval &interval, Mode mode);
   std::size_t enteringColumn(int direction);
   Step longestStep(std::size_t column, int direction);

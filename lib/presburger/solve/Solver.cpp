@@ -18,6 +18,19 @@ bool isBox(const Disjunct &disjunct) { return std::ranges::all_of(disjunct.bound
 
 } // namespace
 
+inline const RecessionCone &Solver::recessionCone() { return cone ? *cone : cone.emplace(*disjunct); }
+
+/// Null where each form is a unit. There the simplex meets no fractions, and is as cheap.
+const SkewBox *Solver::skewBox() {
+  if (!box && !std::ranges::all_of(disjunct->bounds(), [](const Bound &bound) { return bound.form->isUnit; }))
+    box.emplace(*table, *disjunct, recessionCone());
+  return box ? &*box : nullptr;
+}
+
+bool Solver::isUnbounded(const Form *form, int sign) {
+  return skewBox() != nullptr && box->isUnbounded(form, sign);
+}
+
 System &Solver::unpacked() { return system ? *system : system.emplace(*table, *disjunct); }
 
 /// False if the disjunct is found empty.
@@ -51,7 +64,7 @@ bool Solver::feasible() {
   if (points != Points::Unknown)
     return points == Points::Some;
   if (!unravels)
-    unravels = (cone ? *cone : cone.emplace(*disjunct)).unravels(*disjunct);
+    unravels = recessionCone().unravels(*disjunct) || (skewBox() != nullptr && box->isSolid());
   return *unravels || decide() != Points::None;
 }
 
@@ -62,7 +75,7 @@ bool Solver::inhabited() {
 }
 
 bool Solver::escapes(const Form *form, int sign, Int limit) {
-  return (cone ? *cone : cone.emplace(*disjunct)).escapes(form, sign, limit) != 0;
+  return recessionCone().escapes(form, sign, limit) != 0 || (cone->suits(limit) && isUnbounded(form, sign));
 }
 
 bool Solver::knowsQuotientsOf(const Form *form) {
@@ -130,6 +143,8 @@ Interval Solver::range(const Form *form) {
 
 std::optional<Int> Solver::fixedValue(const Form *form) {
   assert(form->primitive == form);
+  if (isUnbounded(form, 1) || isUnbounded(form, -1))
+    return std::nullopt;
   unpacked();
   if (!knowsQuotientsOf(form) || solve() == Points::None)
     return std::nullopt;

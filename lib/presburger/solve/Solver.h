@@ -6,6 +6,7 @@
 
 #include "presburger/solve/RecessionCone.h"
 #include "presburger/solve/Simplex.h"
+#include "presburger/solve/SkewBox.h"
 
 #include <optional>
 
@@ -35,6 +36,9 @@ public:
   std::optional<Int> fixedValue(const Form *form);
 
 private:
+  const RecessionCone &recessionCone();
+  const SkewBox *skewBox();
+  bool isUnbounded(const Form *form, int sign);
   System &unpacked();
   Points decide();
   bool escapes(const Form *form, int sign, Int limit);
@@ -50,6 +54,7 @@ private:
   const Disjunct *disjunct;
   std::optional<RecessionCone> cone;
   std::optional<bool> unravels;
+  std::optional<SkewBox> box;
   std::optional<System> system;
   Simplex simplex;
   Points points = Points::Unknown;

@@ -14,6 +14,7 @@ public:
     else
       ++infinite;
   }
+  bool tellsNothing(Int limit) const { return infinite > 1 || !limit.isFinite(); }
   /// What the sum of the other ends leaves of `limit`, or `none`.
   Int leftFor(Int end, Int limit, Int none) const {
     if (!limit.isFinite() || infinite > (end.isFinite() ? 0 : 1))
@@ -103,6 +104,8 @@ bool System::propagate() {
         lows.add(values.lo);
         highs.add(values.hi);
       }
+      if (lows.tellsNothing(row.interval.hi) && highs.tellsNothing(row.interval.lo))
+        continue;
       for (const auto &[var, coefficient] : row.form->terms) {
         Interval &range = columns[columnOf(var)].range;
         const Interval values = range * coefficient;
