@@ -81,7 +81,9 @@ void EventFinder::address(ValueId id) {
     return machine.asSigned(values.value(access.operands[index]), program.value(access.operands[index]).bits);
   };
   const bool promises = access.op == Op::Promise;
-  if (!promises && !access.flags.otherSpace && base.op != Op::Phi && base.op != Op::Select &&
+  // A volatile access may use null, where some machines have a register.
+  if (!promises && !access.flags.otherSpace && !access.flags.observable && base.op != Op::Phi &&
+      base.op != Op::Select &&
       (base.op == Op::Constant || (base.flags.pointer && scope.decidesControl(access.operands[0]))))
     check(!machine.outside(number(0), {0, 0}), Reason::Undefined, id);
   if (base.op != Op::Argument || base.constant == 0 ||
