@@ -47,8 +47,9 @@ std::vector<llvm::AllocaInst *> promotableAllocas(llvm::Function &function) {
       setjmps.push_back(call);
   std::vector<llvm::AllocaInst *> found;
   for (llvm::Instruction &instruction : function.getEntryBlock())
-    if (auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-        local && llvm::isAllocaPromotable(local) && !changesAfterSetjmp(*local, setjmps))
+    if (auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction); local && !local->isArrayAllocation() &&
+                                                                      llvm::isAllocaPromotable(local) &&
+                                                                      !changesAfterSetjmp(*local, setjmps))
       found.push_back(local);
   return found;
 }

@@ -29,6 +29,11 @@ namespace {
 
 using Need = Slice::Need;
 
+bool inspectsStrings(CallSite::Kind kind) {
+  using enum CallSite::Kind;
+  return kind == Length || kind == CompareStrings || kind == CompareBytes;
+}
+
 class Slicer {
 public:
   Slicer(const Program &program, std::uint32_t begin, std::uint32_t end, bool throughMemory)
@@ -95,7 +100,7 @@ private:
         require(operands, Need::Number);
       else if (value.site != none && program.graph().callSites[value.site].indirect)
         require(operands.last(1), Need::Number);
-      if (kind == CallSite::Kind::Body)
+      if (kind == CallSite::Kind::Body || kind == CallSite::Kind::CopyString)
         readMemory();
     }
   }
@@ -105,7 +110,7 @@ private:
         program.position(value.block) >= end || (!isComputed(value) && !throughMemory) ||
         (value.op == Op::Freeze && need == Need::Poison))
       return;
-    if (value.op == Op::Load)
+    if (value.op == Op::Load || (value.op == Op::Call && inspectsStrings(kindOfCall(program, value))))
       readMemory();
     if (value.op == Op::Call && (value.site == none || !program.graph().callSites[value.site].repeats))
       return;

@@ -147,6 +147,8 @@ private:
                     "needs an operand of its own width for each incoming block");
     case Op::Load:
     case Op::Store:
+      if (value.aliasing != none && value.aliasing >= graph.aliasing.size())
+        return "names an entry of the aliasing table that does not exist";
       return expect((count == 2 || (count == 3 && value.op == Op::Store)) && value.constant >= 0 &&
                         value.alignment != 0,
                     "needs a base, an offset, a size and an alignment");
@@ -163,16 +165,21 @@ private:
   }
 
   Fault checkCall(const Value &call) const {
-    using Kind = CallSite::Kind;
     if (call.site == none)
       return call.operands.empty() ? nullptr : "takes no operands without a call site";
     if (call.site >= graph.callSites.size())
       return "names a call site that does not exist";
     const CallSite &site = graph.callSites[call.site];
-    const bool transfers = isOneOf(site.kind, Kind::Fill, Kind::Copy, Kind::Move);
-    const bool takesOne =
-        site.indirect || isOneOf(site.kind, Kind::Free, Kind::Guard, Kind::BeginLifetime, Kind::EndLifetime);
-    return call.operands.size() >= (transfers ? 3U : takesOne ? 1U : 0U) ? nullptr : "has too few operands";
+    using enum CallSite::Kind;
+    std::size_t least = 0;
+    if (isOneOf(site.kind, Fill, Copy, Move, CompareBytes))
+      least = 3;
+    else if (isOneOf(site.kind, Reallocate, CompareStrings, CopyString, Overwrite))
+      least = 2;
+    else if (site.indirect ||
+             isOneOf(site.kind, Free, Guard, BeginLifetime, EndLifetime, Length, RestoreStack))
+      least = 1;
+    return call.operands.size() >= least ? nullptr : "has too few operands";
   }
 
   Fault checkPhi(ValueId id) {

@@ -58,11 +58,11 @@ TEST_F(RealCode, AWitnessChoosesWhatIsAnInput) {
 }
 
 TEST_F(RealCode, WhatIsNotModelledIsNamed) {
-  const nlohmann::json answer = verdictOn("unsigned long strlen(const char *);\nstatic char s[] = \"abc\";\n"
-                                          "void f(void) { for (int i = 0; i < strlen(s); i++) {} }",
+  const nlohmann::json answer = verdictOn("int atoi(const char *);\nstatic char s[] = \"3\";\n"
+                                          "void f(void) { for (int i = 0; i < atoi(s); i++) {} }",
                                           "{ [i] : 0 <= i < 3 }");
   EXPECT_EQ(answer["why"], "not-modelled");
-  EXPECT_THAT(answer["reason"].get<std::string>(), HasSubstr("@strlen"));
+  EXPECT_THAT(answer["reason"].get<std::string>(), HasSubstr("@atoi"));
 }
 
 TEST_F(RealCode, AnAccessOutsideItsObjectIsUndefined) {
@@ -159,9 +159,12 @@ TEST_F(RealCode, ALoopWhoseExitsAreInvariantIsStuck) {
                    "void doubles(int n) { for (int i = 0; i < n; i *= 2) g = i; }\n"
                    "void skips(int n) { for (int i = 0; i < n;) { if (i < 1) continue; i++; } }\n"
                    "void global(void) { for (g = 1; g < 5;) t[1] = 1; }\n"
+                   "static inline int half(int x) { return x / 2; }\n"
+                   "void calls(unsigned n) { for (unsigned i = n; i >= 0; i--) g = half(4); }\n"
                    "void absorbs(void) { for (float x = 1e9f; x < 2e9f; x++) g = 1; }\n");
   for (const nlohmann::json &function : answers({"check", "stuck.c"}, 1))
-    EXPECT_EQ(function["loops"][0]["witness"]["kind"], "stuck") << function["function"];
+    for (const nlohmann::json &loop : function["loops"])
+      EXPECT_EQ(loop["witness"].is_object() ? loop["witness"]["kind"] : loop["verdict"], "stuck") << function;
   write("ends.c", "int g;\n"
                   "void doubles(int n) { for (int i = 1; i < n; i *= 2) g = i; }\n"
                   "void writes(int *p) { for (g = 1; g < 5;) *p = 7; }\n"

@@ -131,10 +131,14 @@ struct Flags {
 
   // An Argument that is the address of an object of the program, and so no input.
   bool global : 1 = false, local : 1 = false;
-  /// An Argument or Call whose memory no other pointer reaches, or an access in an alias scope.
+  /// An Argument or Call whose memory no other pointer reaches.
   bool noAlias : 1 = false;
   /// An Argument through which nothing may be written.
   bool readOnly : 1 = false;
+  /// A float Argument that may be poison if it is infinite or a NaN.
+  bool finite : 1 = false;
+  /// A Load for which it is undefined to read bytes that were never set.
+  bool noUndef : 1 = false;
   /// An access in an address space with numbers of its own, or in which null is an address like any other.
   bool otherSpace : 1 = false;
   /// On a Promise, or on the Add of a base and an offset: the address does not wrap around, with the offset
@@ -178,6 +182,7 @@ struct Value {
   Integer constant;
   std::uint32_t alignment = 1; ///< Load, Store and Promise: the address is a multiple of it.
   std::uint32_t site = none;   ///< Call: an index into Graph::callSites. Without one, the callee is External.
+  std::uint32_t aliasing = none; ///< Load and Store: an index into Graph::aliasing, if it promises anything.
   /// Argument, Load, Call and Opaque: it takes no other values, or is poison.
   std::optional<Range> range;
   /// Load: the last block that dominates the load and in which, or on the way into which, the loaded memory
@@ -230,10 +235,19 @@ struct CallSite {
     Unmodelled, ///< It may do anything.
     Allocate,   ///< A new object, of as many bytes as the product of the operands.
     AllocateZeroed,
+    Reallocate, ///< Address and new size.
     Free,
     Fill, ///< Address, byte and length.
     Copy, ///< To, from and length, without overlap.
     Move,
+    Length,         ///< As strlen.
+    CompareStrings, ///< As strcmp or, with a third operand, strncmp.
+    CompareBytes,   ///< As memcmp.
+    CopyString,     ///< As strcpy.
+    Overwrite, ///< Address, length and pointers that it reads. What it writes and returns is not modelled.
+    Read,      ///< Its result is an input, and it changes nothing.
+    SaveStack,
+    RestoreStack,  ///< It ends the locals that were allocated since its operand was saved.
     Guard,         ///< It returns only if its operand is true.
     BeginLifetime, ///< Of the local that its operand points to.
     EndLifetime,
@@ -245,6 +259,15 @@ struct CallSite {
   bool repeats = false;                    ///< It writes nothing, so equal operands give equal results.
   bool writesOthers = false;               ///< It may write all that code outside the module can reach.
   std::uint64_t written = 0, captured = 0; ///< By operand, a bit for the pointers that it writes or keeps.
+};
+
+/// What an access promises of the others that reach its bytes.
+struct Aliasing {
+  /// Hashes of its type's ancestors from the root on, of the type, and of each record around it with the
+  /// offset there. Of two such lists with one root, one begins with the other.
+  std::vector<std::uint64_t> types;
+  /// By bit, its alias scopes, and those in which none of the others lies.
+  std::uint64_t scopes = 0, apart = 0;
 };
 
 /// A phi or select of pointers that the front end has split. No value of the Graph is the pointer itself.
@@ -271,8 +294,7 @@ struct Graph {
   /// The globals and the functions that it names, or null.
   std::shared_ptr<const Module> module;
   bool bigEndian = false;
-  /// The types of some accesses say that they do not overlap.
-  bool typedAccesses = false;
+  std::vector<Aliasing> aliasing;
 };
 
 } // namespace polydom

@@ -40,10 +40,11 @@ void Translator::promise(const llvm::Value *pointer, const Promised &promised, c
 void Translator::promise(const llvm::Value *value, llvm::AttributeSet attributes) {
   if (!attributes.hasAttributes())
     return;
-  // A witness chooses only finite floats, and those that an input gives are all that it can vouch for.
+  // Only of an argument that is marked Flags::finite is it known that it is finite.
+  const auto *argument = llvm::dyn_cast<llvm::Argument>(value);
   if (const llvm::FPClassTest excluded = attributes.getNoFPClass();
-      excluded != llvm::fcNone &&
-      ((excluded & llvm::fcFinite) != llvm::fcNone || !llvm::isa<llvm::Argument>(value)))
+      excluded != llvm::fcNone && ((excluded & llvm::fcFinite) != llvm::fcNone || argument == nullptr ||
+                                   argument->getNoFPClass() == llvm::fcNone))
     refuseWitnesses("the attribute nofpclass");
   promise(value,
           {attributes.hasAttribute(llvm::Attribute::NonNull) || attributes.getDereferenceableBytes() != 0,
@@ -98,7 +99,13 @@ void Translator::requireRange(const llvm::Value *value, const llvm::Attribute &r
 void Translator::use(llvm::ArrayRef<const llvm::Value *> values) {
   std::vector<ValueId> operands;
   for (const llvm::Value *value : values) {
-    if (!value->getType()->isIntOrPtrTy() || llvm::isa<llvm::GlobalValue>(value))
+    // The lanes of a vector are not modelled. Those that come from outside may be taken to be defined.
+    if (const auto *fixed = llvm::dyn_cast<llvm::Constant>(value);
+        value->getType()->isVectorTy() &&
+        (fixed != nullptr ? fixed->containsUndefOrPoisonElement()
+                          : !llvm::isa<llvm::Argument, llvm::LoadInst>(value)))
+      refuseWitnesses("a vector that is passed as noundef");
+    if (bitsOf(value->getType()) == unbounded || llvm::isa<llvm::GlobalValue>(value))
       continue;
     if (llvm::isa<llvm::UndefValue>(value) && !llvm::isa<llvm::PoisonValue>(value))
       refuseWitnesses("undef that is passed as noundef");

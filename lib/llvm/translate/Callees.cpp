@@ -1,8 +1,11 @@
 #include "llvm/translate/Callees.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -19,15 +22,48 @@ constexpr llvm::StringRef neverReturning[] = {"abort",         "exit",        "_
                                               "quick_exit",    "longjmp",     "_longjmp",     "siglongjmp",
                                               "__assert_fail", "__cxa_throw", "__cxa_rethrow"};
 /// They write nothing that the program can see, and need only pointers that point to something.
-constexpr llvm::StringRef reading[] = {"puts",   "printf", "fprintf", "fputs",  "fputc", "putc",   "fflush",
-                                       "perror", "getc",   "fgetc",   "ferror", "feof",  "getenv", "strlen",
-                                       "strcmp", "strchr", "atoi",    "atol",   "atof"};
-constexpr std::pair<llvm::StringRef, Kind> managing[] = {
-    {"malloc", Kind::Allocate}, {"_Znwm", Kind::Allocate}, {"_Znam", Kind::Allocate},
-    {"_Znwj", Kind::Allocate},  {"_Znaj", Kind::Allocate}, {"calloc", Kind::AllocateZeroed},
-    {"free", Kind::Free},       {"_ZdlPv", Kind::Free},    {"_ZdaPv", Kind::Free},
-    {"_ZdlPvm", Kind::Free},    {"_ZdaPvm", Kind::Free},   {"memset", Kind::Fill},
-    {"memcpy", Kind::Copy},     {"memmove", Kind::Move}};
+constexpr llvm::StringRef reading[] = {"puts",   "printf",  "fprintf", "fputs",  "fputc",   "putc",
+                                       "fflush", "perror",  "getc",    "fgetc",  "ferror",  "feof",
+                                       "getenv", "strrchr", "strstr",  "strspn", "strcspn", "strpbrk",
+                                       "strchr", "atoi",    "atol",    "atof"};
+constexpr std::pair<llvm::StringRef, Kind> modelled[] = {
+    {"malloc", Kind::Allocate},     {"_Znwm", Kind::Allocate},        {"_Znam", Kind::Allocate},
+    {"_Znwj", Kind::Allocate},      {"_Znaj", Kind::Allocate},        {"calloc", Kind::AllocateZeroed},
+    {"free", Kind::Free},           {"_ZdlPv", Kind::Free},           {"_ZdaPv", Kind::Free},
+    {"_ZdlPvm", Kind::Free},        {"_ZdaPvm", Kind::Free},          {"memset", Kind::Fill},
+    {"memcpy", Kind::Copy},         {"memmove", Kind::Move},          {"realloc", Kind::Reallocate},
+    {"strlen", Kind::Length},       {"strcmp", Kind::CompareStrings}, {"strncmp", Kind::CompareStrings},
+    {"memcmp", Kind::CompareBytes}, {"bcmp", Kind::CompareBytes},     {"strcpy", Kind::CopyString},
+    {"strncpy", Kind::Overwrite},   {"snprintf", Kind::Overwrite},    {"getchar", Kind::Read}};
+
+/// Whether it is a call of the printf family that may write through `%n`.
+bool mayCount(const llvm::CallBase &call, const llvm::Function &callee) {
+  const unsigned fixed = call.getFunctionType()->getNumParams();
+  const auto isPointer = [](const llvm::Value *argument) { return argument->getType()->isPointerTy(); };
+  if (!callee.getName().ends_with("printf") || llvm::none_of(llvm::drop_begin(call.args(), fixed), isPointer))
+    return false;
+  llvm::StringRef format;
+  if (fixed == 0 || !llvm::getConstantStringInfo(call.getArgOperand(fixed - 1), format))
+    return true;
+  while (format.contains('%')) {
+    format = format.split('%').second.ltrim("0123456789$*.#+- 'IhlLqjztZw");
+    if (format.starts_with('n'))
+      return true;
+    format = format.substr(1);
+  }
+  return false;
+}
+
+/// The function that is sure to run: no other may take its place, or that of an alias on the way.
+const llvm::Function *fixedCalleeOf(const llvm::CallBase &call) {
+  const llvm::Value *called = call.getCalledOperand();
+  while (llvm::isa<llvm::GlobalAlias>(called) && !llvm::cast<llvm::GlobalAlias>(called)->isInterposable())
+    called = llvm::cast<llvm::GlobalAlias>(called)->getAliasee();
+  const auto *callee = llvm::dyn_cast<llvm::Function>(called);
+  return callee != nullptr && !callee->isInterposable() && callee->getFunctionType() == call.getFunctionType()
+             ? callee
+             : nullptr;
+}
 
 /// The interpreter passes integers, pointers and floats, and makes no copies for `byval`.
 bool canPassArguments(const llvm::CallBase &call, const llvm::Function &callee) {
@@ -48,8 +84,8 @@ bool Callees::mayReturn(const llvm::CallBase &call, unsigned depth) {
     return false;
   if (call.getIntrinsicID() == llvm::Intrinsic::experimental_guard)
     return call.getArgOperand(0) != llvm::ConstantInt::getFalse(call.getContext());
-  const llvm::Function *callee = call.getCalledFunction();
-  if (callee == nullptr || callee->isIntrinsic() || callee->isInterposable() || depth == maxDepth)
+  const llvm::Function *callee = fixedCalleeOf(call);
+  if (callee == nullptr || callee->isIntrinsic() || depth == maxDepth)
     return true;
   if (callee->isDeclaration())
     return !llvm::is_contained(neverReturning, callee->getName());
@@ -58,6 +94,26 @@ bool Callees::mayReturn(const llvm::CallBase &call, unsigned depth) {
     return returning.lookup_or(callee, true);
   const bool returns = reachesReturn(*callee, depth + 1);
   return returning[callee] = returns;
+}
+
+bool Callees::mustReturn(const llvm::CallBase &call, unsigned depth) {
+  if (call.willReturn() && call.doesNotThrow())
+    return true;
+  const llvm::Function *callee = fixedCalleeOf(call);
+  if (callee == nullptr || callee->isDeclaration() || depth == maxDepth || !mayReturn(call))
+    return false;
+  // A call that comes back to a function finds false here.
+  if (const auto [known, isNew] = alwaysReturning.try_emplace(callee, false); !isNew)
+    return known->second;
+  llvm::SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>> backEdges;
+  llvm::FindFunctionBackedges(*callee, backEdges);
+  const auto goesOn = [&](const llvm::Instruction &instruction) {
+    const auto *inner = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return inner != nullptr ? mustReturn(*inner, depth + 1)
+                            : instruction.willReturn() && !instruction.mayThrow();
+  };
+  const bool returns = backEdges.empty() && llvm::all_of(llvm::instructions(*callee), goesOn);
+  return alwaysReturning[callee] = returns;
 }
 
 bool Callees::reachesReturn(const llvm::Function &function, unsigned depth) {
@@ -96,7 +152,9 @@ Kind Callees::kindOf(const llvm::CallBase &call) {
   const bool isKnown = callee != nullptr && library->getLibFunc(callee->getName(), which);
   const bool fits =
       isKnown && call.getFunctionType() == callee->getFunctionType() && library->getLibFunc(*callee, which);
-  for (const auto &[name, kind] : managing)
+  if (isKnown && mayCount(call, *callee))
+    return Kind::Unmodelled;
+  for (const auto &[name, kind] : modelled)
     if (fits && callee->getName() == name)
       return kind;
   if (call.hasFnAttr(llvm::Attribute::AllocSize) || call.hasFnAttr(llvm::Attribute::AllocKind)) {

@@ -13,6 +13,8 @@ class Callees {
 public:
   /// False only if it is certain: LLVM says so, or no path through the callee's body gets to a `ret`.
   bool mayReturn(const llvm::CallBase &call) { return mayReturn(call, 0); }
+  /// True only if it is certain: LLVM says so, or the callee's body has no loop and no call that might not.
+  bool mustReturn(const llvm::CallBase &call) { return mustReturn(call, 0); }
   /// What the interpreter does for a call that is no intrinsic.
   CallSite::Kind kindOf(const llvm::CallBase &call);
 
@@ -21,9 +23,10 @@ public:
 
 private:
   bool mayReturn(const llvm::CallBase &call, unsigned depth);
+  bool mustReturn(const llvm::CallBase &call, unsigned depth);
   bool reachesReturn(const llvm::Function &function, unsigned depth);
 
-  llvm::DenseMap<const llvm::Function *, bool> returning;
+  llvm::DenseMap<const llvm::Function *, bool> returning, alwaysReturning;
   std::optional<llvm::TargetLibraryInfoImpl> library;
 };
 

@@ -11,9 +11,9 @@ namespace {
 namespace intrinsic = llvm::Intrinsic;
 using Kind = CallSite::Kind;
 
-Flags effectsOf(const llvm::CallBase &call) {
+Flags effectsOf(const llvm::CallBase &call, Callees &callees) {
   const llvm::MemoryEffects effects = call.getMemoryEffects();
-  Flags flags{.mayNotReturn = !call.willReturn() || !call.doesNotThrow(),
+  Flags flags{.mayNotReturn = !callees.mustReturn(call),
               .writes = !effects.getWithoutLoc(llvm::IRMemLocation::InaccessibleMem).onlyReadsMemory(),
               .noAlias = call.returnDoesNotAlias()};
   // LLVM counts I/O, volatile accesses and synchronization as writes.
@@ -28,8 +28,8 @@ Flags effectsOf(const llvm::CallBase &call) {
 /// They change nothing that a witness could rest on.
 bool hasNoMeaning(intrinsic::ID id) {
   return llvm::is_contained({intrinsic::invariant_end, intrinsic::experimental_noalias_scope_decl,
-                             intrinsic::pseudoprobe, intrinsic::prefetch, intrinsic::stackrestore,
-                             intrinsic::var_annotation, intrinsic::fake_use, intrinsic::donothing},
+                             intrinsic::pseudoprobe, intrinsic::prefetch, intrinsic::var_annotation,
+                             intrinsic::fake_use, intrinsic::donothing},
                             id);
 }
 
@@ -109,10 +109,15 @@ bool Translator::translateIntrinsic(const llvm::CallBase &call) {
     return false;
   case intrinsic::invariant_start:
     refuseWitnesses("llvm.invariant.start");
-    [[fallthrough]];
-  case intrinsic::stacksave:
     define(call, opaque(call));
     return true;
+  case intrinsic::stacksave:
+    define(call, emit(Op::Call, bitsOf(call.getType()), {}, {.unmodelled = true}));
+    addSite(asInteger(&call), {Kind::SaveStack});
+    return true;
+  case intrinsic::stackrestore:
+    addSite(emit(Op::Call, unbounded, {asInteger(call.getArgOperand(0))}), {Kind::RestoreStack});
+    return false;
   case intrinsic::threadlocal_address:
     define(call, asInteger(call.getArgOperand(0)));
     return true;
@@ -144,6 +149,11 @@ std::vector<const llvm::Value *> Translator::argumentsOf(const llvm::CallBase &c
   case Kind::Library:
     if (callees.mayReturn(call))
       take(isPointer);
+    break;
+  case Kind::Overwrite:
+    taken.push_back(call.getArgOperand(0));
+    taken.push_back(*llvm::find_if_not(call.args(), isPointer));
+    llvm::copy_if(llvm::drop_begin(call.args()), std::back_inserter(taken), isPointer);
     break;
   case Kind::Allocate:
   case Kind::AllocateZeroed:
@@ -185,14 +195,19 @@ std::vector<const llvm::Value *> Translator::argumentsOf(const llvm::CallBase &c
 void Translator::emitCall(const llvm::CallBase &call, Kind kind) {
   const llvm::Function *callee = calleeOf(call);
   CallSite site{kind, callee != nullptr ? nameOfGlobal(*callee) : ""};
-  Flags flags = effectsOf(call);
-  flags.unmodelled = kind != Kind::External || call.getReturnedArgOperand() != nullptr;
+  Flags flags = effectsOf(call, callees);
+  checkEffects(call, kind);
+  flags.unmodelled =
+      (kind != Kind::External && kind != Kind::Read) || call.getReturnedArgOperand() != nullptr;
   std::vector<ValueId> operands;
   for (const llvm::Value *argument : argumentsOf(call, site))
     operands.push_back(asInteger(argument));
   if (kind == Kind::Fill || kind == Kind::Copy || kind == Kind::Move)
-    for (unsigned i = 0; i < (kind == Kind::Fill ? 1U : 2U); ++i)
+    for (unsigned i = 0; i < (kind == Kind::Fill ? 1U : 2U); ++i) {
       promise(call.getArgOperand(i), {}, call.getArgOperand(2));
+      flags.otherSpace |=
+          llvm::NullPointerIsDefined(&function, call.getArgOperand(i)->getType()->getPointerAddressSpace());
+    }
   const ValueId id = emit(Op::Call, bitsOf(call.getType()), std::move(operands), flags);
   addSite(id, std::move(site));
   if (graph.values[id].bits == unbounded)
@@ -200,8 +215,12 @@ void Translator::emitCall(const llvm::CallBase &call, Kind kind) {
   define(call, id);
   if (const llvm::MDNode *range = call.getMetadata(llvm::LLVMContext::MD_range))
     setRange(id, *range);
+  else if (kind == Kind::Read && !call.getRange())
+    setRange(id, llvm::ConstantRange(llvm::APInt::getAllOnes(bitsOf(id)), llvm::APInt(bitsOf(id), 256)));
   else
     setRange(id, call.getRange());
+  if (kind == Kind::Body)
+    hideIfFast(call);
 }
 
 void Translator::addSite(ValueId call, CallSite site) {

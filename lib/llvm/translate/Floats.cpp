@@ -49,6 +49,14 @@ bool isStrict(const llvm::User &operation, const llvm::Function &function) {
 
 } // namespace
 
+void Translator::hideIfFast(const llvm::Instruction &instruction) {
+  if (!isFloat(instruction.getType()) || !(instruction.hasNoNaNs() || instruction.hasNoInfs()))
+    return;
+  current = &instruction;
+  graph.values[integer(&instruction)].flags.synthetic = true;
+  define(instruction, opaque(instruction));
+}
+
 ValueId Translator::floatOperation(const llvm::User &operation) {
   const std::optional<FloatOp> op = floatOpOf(operation);
   const auto *call = llvm::dyn_cast<llvm::CallBase>(&operation);

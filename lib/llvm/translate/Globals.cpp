@@ -118,6 +118,9 @@ std::optional<Global> describeGlobal(const llvm::GlobalValue &value, std::uint64
   Global global{.size = type->isSized() ? layout.getTypeAllocSize(type).getKnownMinValue() : 0,
                 .mayBeLarger = sizeOf(*variable) == 0,
                 .readOnly = variable->isConstant()};
+  // A size of 0 would say that it is not known.
+  if (global.size == 0 && !variable->isDeclaration())
+    return std::nullopt;
   if (variable->isDeclaration() || variable->isExternallyInitialized() ||
       (!variable->isConstant() && !variable->hasLocalLinkage()))
     return global;

@@ -38,17 +38,15 @@ ValueId Translator::access(Op op, const llvm::Instruction &instruction, const ll
   const llvm::TypeSize size = layout.getTypeStoreSize(type);
   if (size.isScalable())
     refuseWitnesses("an access of a scalable vector");
-  const llvm::AAMDNodes aliasing = instruction.getAAMetadata();
-  if (aliasing.TBAA != nullptr) {
-    graph.typedAccesses |= accessType != nullptr && accessType != aliasing.TBAA;
-    accessType = aliasing.TBAA;
-  }
+  checkEffect(pointer, op == Op::Load, op == Op::Store);
+  const std::uint32_t aliasing = aliasingOf(instruction);
   const ValueId base = address(pointer).base, offset = offsetOf(pointer);
   const ValueId id = emit(
       op, op == Op::Load ? bitsOf(type) : unbounded, {base, offset},
       {.observable = instruction.isVolatile() || instruction.isAtomic(),
-       .noAlias = aliasing.Scope != nullptr || aliasing.NoAlias != nullptr,
+       .noUndef = instruction.hasMetadata(llvm::LLVMContext::MD_noundef),
        .otherSpace = llvm::NullPointerIsDefined(&function, pointer->getType()->getPointerAddressSpace())});
+  graph.values[id].aliasing = aliasing;
   graph.values[id].constant = size.getKnownMinValue();
   if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
     graph.values[id].alignment = static_cast<std::uint32_t>(

@@ -187,8 +187,13 @@ void Translator::promiseStep(const llvm::GEPOperator &step, ValueId own, Address
             use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex());
   };
   const bool inBounds = rootOf(&step).inBounds;
+  const auto seemsWithin = [&] {
+    const Value &base = graph.values[whole.base], &offset = graph.values[whole.offset];
+    return offset.op == Op::Constant && offset.constant >= 0 &&
+           (base.constant == 0 || offset.constant <= base.constant);
+  };
   if (own == none || step.getNoWrapFlags() == llvm::GEPNoWrapFlags::none() ||
-      (inBounds && (llvm::isa<llvm::Constant>(step) || llvm::all_of(step.uses(), accesses))))
+      (inBounds && (llvm::isa<llvm::Constant>(step) ? seemsWithin() : llvm::all_of(step.uses(), accesses))))
     return;
   if (inBounds)
     emit(Op::Promise, unbounded, {whole.base, whole.offset}, {.signedStep = true, .inBounds = true});
@@ -197,6 +202,30 @@ void Translator::promiseStep(const llvm::GEPOperator &step, ValueId own, Address
          {.signedStep = step.hasNoUnsignedSignedWrap(),
           .unsignedStep = step.hasNoUnsignedWrap(),
           .inBounds = step.isInBounds()});
+}
+
+/// The index times the stride, or `none` for 0.
+ValueId Translator::termOf(const llvm::GEPOperator &step, const llvm::Value *index,
+                           const llvm::APInt &stride) {
+  const unsigned bits = stride.getBitWidth();
+  const bool nsw = step.hasNoUnsignedSignedWrap(), nuw = step.hasNoUnsignedWrap();
+  if (stride.isZero())
+    return none;
+  if (const auto *number = llvm::dyn_cast<llvm::ConstantInt>(index)) {
+    const llvm::APInt &whole = number->getValue(), count = whole.sextOrTrunc(bits);
+    bool overflows = false, carries = false;
+    const llvm::APInt product = count.smul_ov(stride, overflows);
+    static_cast<void>(count.umul_ov(stride, carries));
+    if ((nsw && (overflows || !whole.isSignedIntN(bits))) || (nuw && (carries || !whole.isIntN(bits))) ||
+        (nsw && nuw && product.isNegative()))
+      return poisonUnless(constant(1, 0), constant(product));
+    return product.isZero() ? none : constant(product);
+  }
+  const ValueId count = resize(integer(index), bits, Op::SExt, {.nsw = nsw, .nuw = nuw && !nsw});
+  if (!stride.isOne())
+    return binary(Op::Mul, count, constant(stride), {.nsw = nsw, .nuw = nuw});
+  // With both flags, no term is negative.
+  return nsw && nuw ? poisonUnless(compare(Predicate::Sge, count, constant(bits)), count) : count;
 }
 
 /// Under `nusw` no product or partial sum of one step overflows. The sum over several steps is safe only if
@@ -216,24 +245,24 @@ Address Translator::translateOffsets(const llvm::GEPOperator &step) {
     }
     return binary(Op::Add, a, b, flags);
   };
+  // The address is in bounds after each index. What an argument points to is as large as it needs to be.
+  const bool isLimited = rootOf(&step).inBounds && (graph.values[from.base].op != Op::Argument ||
+                                                    graph.values[from.base].constant != 0);
   ValueId offset = none;
   for (auto index = llvm::gep_type_begin(step); index != llvm::gep_type_end(step); ++index) {
-    const auto *number = llvm::dyn_cast<llvm::ConstantInt>(index.getOperand());
     const auto bytes = [&](std::uint64_t count) { return llvm::APInt(64, count).zextOrTrunc(bits); };
-    llvm::APInt size;
-    if (llvm::StructType *record = index.getStructTypeOrNull())
-      size = bytes(layout.getStructLayout(record)->getElementOffset(number->getZExtValue()));
-    else if (size = bytes(index.getSequentialElementStride(layout)); number)
-      size *= number->getValue().sextOrTrunc(bits);
-    if (size.isZero())
-      continue;
-    ValueId term = number ? constant(size) : resize(integer(index.getOperand()), bits, Op::SExt, within);
-    // With `nuw` as well, no term is negative.
-    const bool positive = within.nsw && step.hasNoUnsignedWrap();
-    if (!number && !size.isOne())
-      term = binary(Op::Mul, term, constant(size), {.nsw = within.nsw, .nuw = step.hasNoUnsignedWrap()});
-    else if (positive && (!number || size.isNegative()))
-      term = poisonUnless(compare(Predicate::Sge, term, constant(bits)), term);
+    ValueId term = none;
+    if (llvm::StructType *record = index.getStructTypeOrNull()) {
+      const std::uint64_t field = llvm::cast<llvm::ConstantInt>(index.getOperand())->getZExtValue();
+      if (const llvm::APInt start = bytes(layout.getStructLayout(record)->getElementOffset(field));
+          !start.isZero())
+        term = constant(start);
+    } else {
+      term = termOf(step, index.getOperand(), bytes(index.getSequentialElementStride(layout)));
+    }
+    if (term != none && offset != none && isLimited)
+      emit(Op::Promise, unbounded, {from.base, sum(from.offset, offset, {.nsw = true})},
+           {.signedStep = true, .inBounds = true});
     offset = sum(offset, term, within);
   }
   const Root root = rootOf(&step);
@@ -250,7 +279,8 @@ ValueId Translator::comparePointers(const llvm::ICmpInst &comparison, Predicate 
   const llvm::Value *left = comparison.getOperand(0), *right = comparison.getOperand(1);
   const Root a = rootOf(left), b = rootOf(right);
   const bool ordered = comparison.isUnsigned() && a.inBounds && b.inBounds;
-  if (a.base == b.base && !llvm::isa<llvm::UndefValue>(a.base) && (comparison.isEquality() || ordered)) {
+  if (a.base == b.base && !llvm::isa<llvm::UndefValue>(a.base) &&
+      (!comparison.hasSameSign() || (a.inBounds && b.inBounds)) && (comparison.isEquality() || ordered)) {
     constexpr int toSigned = static_cast<int>(Predicate::Slt) - static_cast<int>(Predicate::Ult);
     const ValueId x = offsetOf(left), y = offsetOf(right);
     return compare(ordered ? static_cast<Predicate>(static_cast<int>(predicate) + toSigned) : predicate, x,
@@ -269,10 +299,15 @@ ValueId Translator::subtractPointers(const llvm::User &difference) {
   if (!left || !right || bitsOf(left->getPointerOperandType()) != bitsOf(difference.getType()))
     return none;
   const Root a = rootOf(left->getPointerOperand()), b = rootOf(right->getPointerOperand());
-  if (a.base != b.base || llvm::isa<llvm::UndefValue>(a.base))
+  const auto &flags = llvm::cast<llvm::OverflowingBinaryOperator>(difference);
+  const bool inBounds = a.inBounds && b.inBounds;
+  if (a.base != b.base || llvm::isa<llvm::UndefValue>(a.base) || (flags.getNoWrapKind() != 0 && !inBounds))
     return none;
   const ValueId x = offsetOf(left->getPointerOperand()), y = address(right->getPointerOperand()).offset;
-  return y == none ? x : binary(Op::Sub, x, y, {.nsw = a.inBounds && b.inBounds});
+  const ValueId result = y == none ? x : binary(Op::Sub, x, y, {.nsw = inBounds});
+  return flags.hasNoUnsignedWrap()
+             ? poisonUnless(compare(Predicate::Sge, result, constant(bitsOf(result))), result)
+             : result;
 }
 
 } // namespace polydom

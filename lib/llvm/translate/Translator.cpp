@@ -136,6 +136,7 @@ void Translator::translateArgument(const llvm::Argument &argument) {
     value.flags.readOnly = argument.onlyReadsMemory();
     value.constant = argument.getPassPointeeByValueCopySize(layout);
   }
+  graph.values[id].flags.finite = argument.getNoFPClass() != llvm::fcNone;
   setRange(id, argument.getRange());
   promise(&argument, function.getAttributes().getParamAttrs(argument.getArgNo()));
   if (argument.hasAttribute(llvm::Attribute::NoUndef))
@@ -144,7 +145,11 @@ void Translator::translateArgument(const llvm::Argument &argument) {
 
 void Translator::translateBlock(BlockId id) {
   block = id;
+  const llvm::Instruction *afterPhis = &*blocks[id]->getFirstNonPHIIt();
   for (const llvm::Instruction &instruction : *blocks[id]) {
+    if (&instruction == afterPhis)
+      for (const llvm::PHINode &phi : blocks[id]->phis())
+        hideIfFast(phi);
     current = &instruction;
     if (SourceLocation &location = graph.blocks[id].location; location.line == 0)
       location = locate(instruction.getDebugLoc());

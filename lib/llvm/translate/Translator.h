@@ -77,6 +77,8 @@ private:
   // Floats.cpp
   /// `none` if it is no operation on floats, or one that is not modelled.
   ValueId floatOperation(const llvm::User &operation);
+  /// Fast-math flags on a phi or a call may make poison of the float that it hands on.
+  void hideIfFast(const llvm::Instruction &instruction);
 
   // Exceptions.cpp
   void findHandlers();
@@ -98,6 +100,7 @@ private:
   void translatePointer(const llvm::User &operation);
   void translateLocal(const llvm::AllocaInst &local);
   void promiseStep(const llvm::GEPOperator &step, ValueId own, Address whole);
+  ValueId termOf(const llvm::GEPOperator &step, const llvm::Value *index, const llvm::APInt &stride);
   Address translateOffsets(const llvm::GEPOperator &step);
   ValueId comparePointers(const llvm::ICmpInst &comparison, Predicate predicate);
   ValueId subtractPointers(const llvm::User &difference);
@@ -109,6 +112,14 @@ private:
   ValueId access(Op op, const llvm::Instruction &instruction, const llvm::Value *pointer, llvm::Type *type);
   ValueId loadOfConstant(const llvm::LoadInst &load);
   void findDecisiveLoads();
+
+  // Aliasing.cpp
+  /// An index into Graph::aliasing, or `none`.
+  std::uint32_t aliasingOf(const llvm::Instruction &access);
+
+  // Effects.cpp
+  void checkEffect(const llvm::Value *pointer, bool reads, bool writes);
+  void checkEffects(const llvm::CallBase &call, CallSite::Kind kind);
 
   // Calls.cpp
   void translateCall(const llvm::CallBase &call);
@@ -161,7 +172,8 @@ private:
   llvm::DenseMap<const llvm::Value *, Root> roots;
   llvm::DenseSet<const llvm::Value *> decisive;
   llvm::DenseMap<const llvm::Value *, bool> unchanging; ///< By global.
-  const llvm::MDNode *accessType = nullptr;             ///< Of the latest access that has one.
+  llvm::DenseMap<llvm::AAMDNodes, std::uint32_t> aliasings;
+  llvm::DenseMap<const llvm::Metadata *, unsigned> scopes; ///< Their numbers.
   std::shared_ptr<Clobbers> clobbers;
   BlockId block = 0;
   const llvm::Value *current = nullptr;

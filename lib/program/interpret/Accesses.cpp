@@ -2,6 +2,7 @@
 #include "program/interpret/Executor.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace polydom {
 namespace {
@@ -24,17 +25,45 @@ void Executor::point(Slot slot, Origin object) {
   cells[slot].origin = object;
 }
 
+Executor::Place Executor::placeOf(ValueId pointer, std::uint64_t size) const {
+  return {cells[pointer].origin, addressOf(cells[pointer].number, code.widths[pointer]), size};
+}
+
+/// The latest restrictions come first, so that a pointer's mark can be traced back through its callers.
+bool Executor::keepsRestrictions(const Place &place, bool writes) {
+  unsigned mark = place.origin.mark();
+  for (Restriction &restriction : std::views::reverse(shared.restrictions)) {
+    const bool isBased = mark == restriction.pointer.mark();
+    mark = isBased ? restriction.earlierMark : mark;
+    if (place.origin != restriction.pointer &&
+        (memory[place.origin].address != Object::Address::Given ||
+         memory[restriction.pointer].address != Object::Address::Given))
+      continue;
+    Restriction::Extent &extent = isBased ? restriction.through : restriction.otherwise;
+    extent = {std::min(extent.lowest, place.address), std::max(extent.highest, place.address + place.size),
+              extent.written || writes};
+    const Restriction::Extent &a = restriction.through, &b = restriction.otherwise;
+    if ((a.written || b.written) && a.lowest < b.highest && b.lowest < a.highest)
+      return false;
+  }
+  return true;
+}
+
 bool Executor::reach(ValueId id, Place &place, bool writes) {
   const Value &value = program.value(id);
   if (!place.origin.isGuess()) {
     const Object &object = memory[place.origin];
-    const bool understood = !value.flags.otherSpace || object.address != Object::Address::Given;
+    const bool mayUseNull =
+        value.flags.otherSpace ||
+        (value.flags.observable && (place.address == 0 || (object.start == 0 && !place.origin.isPlain())));
+    const bool understood = !mayUseNull || object.address != Object::Address::Given;
     if (const char *fault =
             understood ? memory.faultOf(place.origin, place.address, place.size, writes) : nullptr)
       return fail(id, fault);
     if (understood && place.address % value.alignment != 0)
       return fail(id, "an access is misaligned");
-    if (!understood || !memory.admit(place.origin, place.address, place.size))
+    if (!understood || !memory.admit(place.origin, place.address, place.size) ||
+        !keepsRestrictions(place, writes))
       place.origin = guessAt(id);
   }
   restOn(place.origin);
@@ -52,14 +81,11 @@ bool Executor::access(const Step &step) {
                                         : guessAt(step.id),
               addressOf(static_cast<std::int64_t>(Int128(base.number) + offset.number), step.operandBits),
               value.constant.get_ui()};
-  // Alias scopes may forbid it to reach one object from two bases.
-  if (value.flags.noAlias && !place.origin.isGuess()) {
-    const Value *from = &program.value(value.operands[0]);
-    if (const Value *before = std::exchange(memory[place.origin].scopedBase, from); before && before != from)
-      place.origin = guessAt(step.id);
-  }
   if (!reach(step.id, place, step.op == Op::Store))
     return false;
+  if (value.aliasing != none && !place.origin.isGuess() &&
+      !memory.admit(place.origin, place.address, place.size, program.graph().aliasing[value.aliasing]))
+    restOn(guessAt(step.id));
   const bool kept = shared.keepsMemory && !place.origin.isGuess();
   if (step.op == Op::Store && kept)
     store(step, place);
@@ -89,8 +115,8 @@ void Executor::store(const Step &step, const Place &place) {
       byte.number = static_cast<std::uint8_t>(i < 8 ? addressOf(cell.number, bits) >> (8 * i) : 0);
     memory.write(place.origin, place.address + (program.graph().bigEndian ? place.size - 1 - i : i), byte);
   }
-  if (hasNumber && cell.origin.isAddress() && memory[place.origin].escaped)
-    memory[cell.origin].escaped = true;
+  if (hasNumber && cell.origin.isAddress() && memory[place.origin].escaped && !memory[cell.origin].escaped)
+    memory.escape(cell.origin);
 }
 
 /// Others may write what a volatile or atomic load reads, so all its bytes are open.
@@ -104,6 +130,8 @@ void Executor::load(const Step &step, const Place &place) {
   for (std::uint64_t i = 0; i < place.size; ++i)
     bytes[i] = changes ? Byte() : memory.read(place.origin, addressOfByte(i));
 
+  if (step.flags.noUndef && std::ranges::count(bytes, Byte::State::Undefined, &Byte::state) > 0)
+    restOn(guessAt(step.id));
   const bool chooses = std::ranges::any_of(bytes, &Byte::isOpen);
   if (chooses) {
     const Integer answer = ask(Choice::Kind::Memory, step.id);
@@ -171,7 +199,9 @@ bool Executor::keepsPromise(const Step &step) {
     const bool moves = flags.inBounds && offset.number != 0;
     if ((flags.signedStep && sum != address) || (moves && (from == 0 || address == 0)))
       return false;
-    return address == 0 ? !flags.nonNull : length.number == 0 || address >= Memory::nullPage;
+    const bool wraps =
+        addressOf(static_cast<std::int64_t>(address + length.number), step.operandBits) < address;
+    return address == 0 ? !flags.nonNull : length.number == 0 || (address >= Memory::nullPage && !wraps);
   }
   const auto holds = [&](std::uint64_t at, std::uint64_t size) {
     return !object.size || (at - object.start <= *object.size && size <= *object.size - (at - object.start));
@@ -194,8 +224,15 @@ bool Executor::transfer(ValueId id, CallSite::Kind kind) {
     return true;
   }
   const std::uint64_t size = addressOf(length.number, code.widths[operands[2]]);
-  Place to{target.origin, addressOf(target.number, code.widths[operands[0]]), size};
-  Place from{source.origin, addressOf(source.number, code.widths[operands[1]]), size};
+  const Byte filling{source.poison != none ? Byte::State::Poison : Byte::State::Known,
+                     static_cast<std::uint8_t>(source.number),
+                     source.origin.isAddress() ? guessAt(id) : source.origin};
+  return moveBytes(id, kind, placeOf(operands[0], size), placeOf(operands[1], size), filling);
+}
+
+bool Executor::moveBytes(ValueId id, CallSite::Kind kind, Place to, Place from, Byte filling) {
+  const bool fills = kind == CallSite::Kind::Fill;
+  const std::uint64_t size = to.size;
   if (size > INT64_MAX)
     return fail(id, "an access lies outside its object");
   if (!reach(id, to, true) || (!fills && !reach(id, from, false)))
@@ -211,9 +248,6 @@ bool Executor::transfer(ValueId id, CallSite::Kind kind) {
   if (!shared.keepsMemory)
     return true;
 
-  const Byte filling{source.poison != none ? Byte::State::Poison : Byte::State::Known,
-                     static_cast<std::uint8_t>(source.number),
-                     source.origin.isAddress() ? guessAt(id) : source.origin};
   if (const Object &object = memory[to.origin];
       fills && object.address == Object::Address::Hidden && object.size == size) {
     memory.renew(to.origin, filling);

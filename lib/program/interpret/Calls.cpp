@@ -37,14 +37,27 @@ bool Executor::call(const Step &step) {
   case Kind::Body:
     return callBody(id, site);
   case Kind::Library:
-    for (const ValueId operand : value.operands)
-      if (const Cell &pointer = cells[operand];
-          !pointer.origin.isGuess() &&
-          memory.faultOf(pointer.origin, addressOf(pointer.number, code.widths[operand]), 1, false))
-        restOn(guessAt(id));
-    if (step.bits != unbounded)
-      choose(Choice::Kind::Call, id, id);
+    callReader(id, value.operands);
     return true;
+  case Kind::Length:
+  case Kind::CompareStrings:
+  case Kind::CompareBytes:
+    return inspectStrings(id, site.kind);
+  case Kind::CopyString:
+    return copyString(id);
+  case Kind::Overwrite:
+    return overwrite(id);
+  case Kind::Read:
+    choose(Choice::Kind::Call, id, id);
+    return true;
+  case Kind::SaveStack:
+    cells[id].number = std::ssize(stack);
+    return true;
+  case Kind::RestoreStack:
+    unwindStack(placeOf(value.operands[0], 0).address);
+    return true;
+  case Kind::Reallocate:
+    return reallocate(id);
   case Kind::Unmodelled:
     restOn(guessAt(id));
     if (step.bits != unbounded)
@@ -52,7 +65,7 @@ bool Executor::call(const Step &step) {
     return true;
   case Kind::Allocate:
   case Kind::AllocateZeroed:
-    allocate(id, site.kind == Kind::AllocateZeroed);
+    allocate(id, value.operands, site.kind == Kind::AllocateZeroed);
     return true;
   case Kind::Fill:
   case Kind::Copy:
@@ -74,16 +87,25 @@ bool Executor::call(const Step &step) {
 /// it is in doubt what the callee can reach, or whether it sees a difference, it does just that.
 void Executor::callExternal(ValueId id, const CallSite &site) {
   const Value &value = program.value(id);
-  for (std::size_t index = 0; index < std::min<std::size_t>(value.operands.size(), 64); ++index) {
-    const Origin pointer = cells[value.operands[index]].origin;
-    if (!pointer.isAddress() || memory[pointer].readOnly)
-      continue;
-    memory[pointer].escaped |= (site.captured >> index & 1) != 0;
-    if ((site.written >> index & 1) != 0 && !(site.writesOthers && memory[pointer].escaped))
-      memory.renew(pointer, {});
+  const auto forEach = [&](std::uint64_t operands, const auto &act) {
+    for (std::size_t index = 0; index < std::min<std::size_t>(value.operands.size(), 64); ++index)
+      if (const Origin pointer = cells[value.operands[index]].origin;
+          (operands >> index & 1) != 0 && pointer.isAddress() && !memory[pointer].readOnly)
+        act(pointer);
+  };
+  const auto escape = [&](Origin pointer) { memory.escape(pointer); };
+  // What it writes might break a `noalias` argument's promise.
+  if (shared.restrictions.empty()) {
+    forEach(site.captured & site.written, escape);
+    forEach(site.written, [&](Origin pointer) {
+      if (!site.writesOthers || !memory[pointer].escaped)
+        memory.renew(pointer, {});
+    });
+    if (site.writesOthers)
+      memory.openEscaped();
   }
-  if (site.writesOthers)
-    memory.openEscaped();
+  // Only later calls may write through a pointer that this one keeps but must not write through.
+  forEach(site.captured, escape);
   if (value.bits == unbounded)
     return;
   if (!site.repeats || Code::isWide(value.bits))
@@ -146,6 +168,7 @@ bool Executor::callBody(ValueId id, const CallSite &site) {
 bool Executor::runCallee(ValueId id, Executor &callee) {
   const Value &value = program.value(id);
   callee.enter();
+  const std::size_t restrictions = shared.restrictions.size();
   for (std::size_t index = 0; index < value.operands.size(); ++index) {
     const ValueId operand = value.operands[index], parameter = callee.program.arguments()[index];
     const Flags promised = callee.program.value(parameter).flags;
@@ -156,16 +179,13 @@ bool Executor::runCallee(ValueId id, Executor &callee) {
     else if (cells[operand].poison != none)
       callee.cells[parameter].poison = parameter;
     callee.checkRange(parameter);
-    const auto isAlias = [&](ValueId other) {
-      return other != operand && cells[other].origin.isAddress() &&
-             cells[other].origin == cells[operand].origin;
-    };
-    if (promised.noAlias &&
-        (std::ranges::any_of(value.operands, isAlias) || std::ranges::count(value.operands, operand) > 1))
-      restOn(guessAt(id));
+    if (promised.noAlias)
+      restrict(id, callee.cells[parameter]);
   }
   while (callee.runBlock()) {
   }
+  shared.restrictions.resize(restrictions);
+  callee.unwindStack(0);
   if (execution.outcome != Outcome::Returns)
     return false;
   const BasicBlock &last = callee.program.block(callee.block);
@@ -188,11 +208,22 @@ bool Executor::runCallee(ValueId id, Executor &callee) {
   return !memory.isFull() || end(Outcome::TooLong);
 }
 
+void Executor::restrict(ValueId id, Cell &argument) {
+  if (argument.origin.isPlain() && argument.number != 0)
+    restOn(guessAt(id));
+  if (!argument.origin.isAddress())
+    return;
+  const unsigned earlier = argument.origin.mark();
+  shared.latestMark = shared.latestMark % (Origin::marks - 1) + 1;
+  argument.origin = argument.origin.marked(shared.latestMark);
+  shared.restrictions.push_back({argument.origin, earlier});
+}
+
 /// The allocation succeeds.
-void Executor::allocate(ValueId id, bool zeroed) {
+void Executor::allocate(ValueId id, std::span<const ValueId> factors, bool zeroed) {
   const Value &value = program.value(id);
   std::uint64_t size = 1;
-  for (const ValueId operand : value.operands) {
+  for (const ValueId operand : factors) {
     const Cell &factor = cells[operand];
     const std::uint64_t count = addressOf(factor.number, code.widths[operand]);
     if (factor.poison != none || !factor.origin.isPlain() || count > maxAllocation ||
@@ -201,6 +232,32 @@ void Executor::allocate(ValueId id, bool zeroed) {
   }
   const Byte fresh{zeroed ? Byte::State::Known : Byte::State::Undefined};
   point(id, memory.add({.size = size, .fresh = fresh, .onHeap = !value.flags.local}, value.bits));
+  if (value.flags.local)
+    stack.push_back(cells[id].origin);
+}
+
+void Executor::unwindStack(std::uint64_t kept) {
+  for (; stack.size() > kept; stack.pop_back())
+    memory[stack.back()].alive = false;
+}
+
+/// The object moves. Of one that came from outside, it is not known how many bytes move with it.
+bool Executor::reallocate(ValueId id) {
+  const std::span<const ValueId> operands = program.value(id).operands;
+  allocate(id, operands.subspan(1, 1), /*zeroed=*/false);
+  const Origin from = cells[operands[0]].origin, to = cells[id].origin;
+  if (to.isGuess() || memory[to].size == 0) {
+    restOn(guessAt(id));
+    return true;
+  }
+  if (from.isAddress() && !memory[from].size) {
+    memory.renew(to, {Byte::State::Unmodelled});
+  } else if (from.isAddress()) {
+    const std::uint64_t size = std::min(memory[from].size, memory[to].size).value_or(0);
+    if (!moveBytes(id, Kind::Move, placeOf(id, size), placeOf(operands[0], size)))
+      return false;
+  }
+  return changeLifetime(id, Kind::Free);
 }
 
 bool Executor::changeLifetime(ValueId id, CallSite::Kind kind) {
@@ -218,7 +275,10 @@ bool Executor::changeLifetime(ValueId id, CallSite::Kind kind) {
   if (kind == Kind::Free && (!object.alive || (object.address == Object::Address::Hidden && !object.onHeap) ||
                              object.start != addressOf(pointer.number, code.widths[operand])))
     return fail(id, "what is freed is no allocation");
-  object.alive = kind == Kind::BeginLifetime;
+  if (kind != Kind::Free)
+    object.alive = kind == Kind::BeginLifetime;
+  else if (!memory.release(pointer.origin))
+    restOn(guessAt(id));
   return true;
 }
 

@@ -19,6 +19,10 @@ Executor::Executor(Run *caller, const Program &program)
     else
       cells[id].poison = id;
   initial = cells;
+  startsDead.resize(cells.size());
+  for (const Value &value : program.graph().values)
+    if (value.op == Op::Call && kindOfCall(program, value) == CallSite::Kind::BeginLifetime)
+      startsDead[value.operands[0]] = true;
 }
 
 Executor::Executor(const Program &program, bool keepsMemory) : Executor(nullptr, program) {
@@ -31,8 +35,9 @@ Execution Executor::run(const std::vector<Integer> &arguments, const RunOptions 
   shared.options = &options;
   shared.observations = shared.calls = shared.handlers = 0;
   shared.results.clear();
+  shared.restrictions.clear();
   execution = {};
-  memory.restart(program.graph());
+  memory.restart(program.graph(), shared.keepsMemory);
   enter();
   for (std::size_t i = 0; i < program.arguments().size(); ++i)
     if (const ValueId id = program.arguments()[i]; cells[id].origin.isPlain())
@@ -46,11 +51,15 @@ Execution Executor::run(const std::vector<Integer> &arguments, const RunOptions 
 void Executor::enter() {
   block = depth = 0;
   cells = initial;
+  stack.clear();
   for (const ValueId id : program.arguments())
     if (const Value &value = program.value(id); value.flags.global)
       point(id, memory.addGlobal(value.name, value.bits));
     else if (value.flags.local)
-      point(id, memory.add({.size = value.constant.get_ui(), .fresh = {Byte::State::Undefined}}, value.bits));
+      point(id, memory.add({.size = value.constant.get_ui(),
+                            .fresh = {Byte::State::Undefined},
+                            .alive = !startsDead[id]},
+                           value.bits));
 }
 
 const Object *Executor::objectOf(ValueId id) const {

@@ -1,5 +1,5 @@
 /// One running function. Executor.cpp follows control flow and finds cycles, Steps.cpp runs the instructions,
-/// Accesses.cpp those that touch memory, and Calls.cpp the calls.
+/// Accesses.cpp those that touch memory, Calls.cpp the calls, and Library.cpp those on strings.
 #pragma once
 
 #include "polydom/program/Interpreter.h"
@@ -43,6 +43,17 @@ private:
     std::vector<Cell> cells;
     std::vector<Integer> wide;
   };
+  /// A `noalias` argument of a running callee. What is written through it is reached in no other way, and the
+  /// other way round.
+  struct Restriction {
+    struct Extent {
+      std::uint64_t lowest = UINT64_MAX, highest = 0;
+      bool written = false;
+    };
+    Origin pointer;
+    unsigned earlierMark = 0; ///< Of the operand.
+    Extent through{}, otherwise{};
+  };
   /// What the outermost function shares with those that it calls.
   struct Run {
     Executor &outermost;
@@ -56,6 +67,8 @@ private:
     unsigned calls = 0, handlers = 0; ///< The running calls, and those of them that catch exceptions.
     std::multimap<const Program *, std::unique_ptr<Executor>> idle{};
     std::map<std::pair<std::string, std::vector<std::int64_t>>, Cell> results{}; ///< Of calls that repeat.
+    std::vector<Restriction> restrictions{};
+    unsigned latestMark = 0;
   };
   /// The bytes that an instruction reads or writes.
   struct Place {
@@ -110,27 +123,48 @@ private:
   // Accesses.cpp
   std::uint64_t addressOf(std::int64_t number, unsigned bits) const;
   void point(Slot slot, Origin object);
+  Place placeOf(ValueId pointer, std::uint64_t size) const;
   bool access(const Step &step);
+  bool keepsRestrictions(const Place &place, bool writes);
   /// False if the access is undefined. If it may be, the place becomes a guess.
   bool reach(ValueId id, Place &place, bool writes);
   void load(const Step &step, const Place &place);
   void store(const Step &step, const Place &place);
   bool keepsPromise(const Step &step);
   bool transfer(ValueId id, CallSite::Kind kind);
+  bool moveBytes(ValueId id, CallSite::Kind kind, Place to, Place from, Byte filling = {});
 
   // Calls.cpp
   bool call(const Step &step);
   void callExternal(ValueId id, const CallSite &site);
   bool callBody(ValueId id, const CallSite &site);
   bool runCallee(ValueId id, Executor &callee);
-  void allocate(ValueId id, bool zeroed);
+  void restrict(ValueId id, Cell &argument);
+  void allocate(ValueId id, std::span<const ValueId> factors, bool zeroed);
+  bool reallocate(ValueId id);
+  /// Ends the locals that Allocate has made, but for the first so many.
+  void unwindStack(std::uint64_t kept);
   bool changeLifetime(ValueId id, CallSite::Kind kind);
+
+  // Library.cpp. Where there is no answer, the result is a guess.
+  /// Whether the bytes are known, and may be accessed. If they may not, the run rests on a guess.
+  bool canPass(ValueId id, const Place &place, bool writes);
+  void callReader(ValueId id, std::span<const ValueId> pointers);
+  /// A byte that is open becomes `wish`.
+  std::optional<std::uint8_t> character(ValueId id, const Place &text, std::uint64_t index,
+                                        std::uint8_t wish);
+  std::optional<std::uint64_t> lengthOf(ValueId id, const Place &text, std::uint64_t wish);
+  std::optional<int> orderOf(ValueId id, const Place &a, const Place &b, bool endsAtZero);
+  bool inspectStrings(ValueId id, CallSite::Kind kind);
+  bool copyString(ValueId id);
+  bool overwrite(ValueId id);
 
   Program program;
   Code code;
   Slice decisive;
   std::vector<std::optional<Watch>> watches;
   std::vector<Cell> initial;
+  std::vector<bool> startsDead; ///< By value: a local whose lifetime has to begin.
   std::unique_ptr<Run> own;
   Run &shared;
   Execution &execution;
@@ -143,8 +177,9 @@ private:
   /// The slots, then the spare ones through which phis move.
   std::vector<Cell> cells;
   std::vector<Integer> wide;
-  std::vector<Byte> bytes; ///< Of one access.
-  bool mayThrow = false;   ///< The latest call.
+  std::vector<Origin> stack; ///< The locals that Allocate has made.
+  std::vector<Byte> bytes;   ///< Of one access.
+  bool mayThrow = false;     ///< The latest call.
 };
 
 } // namespace polydom

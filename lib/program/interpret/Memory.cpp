@@ -8,6 +8,8 @@ namespace {
 
 /// With more objects that may overlap, it is not worth finding out whether they do.
 constexpr std::size_t maxOverlapping = 256;
+/// A larger object is not searched for addresses.
+constexpr std::uint64_t maxSearched = 1024;
 
 /// Such objects lie in one address space, so that two pointers may reach the same byte.
 bool sharesBytes(const Object &object) {
@@ -16,7 +18,8 @@ bool sharesBytes(const Object &object) {
 
 } // namespace
 
-void Memory::restart(const Graph &outermost) {
+void Memory::restart(const Graph &outermost, bool withBytes) {
+  keepsBytes = withBytes;
   graph = &outermost;
   objects.assign(1, {.address = Object::Address::Given, .escaped = true});
   overlapping.clear();
@@ -98,13 +101,52 @@ bool Memory::admit(Origin pointer, std::uint64_t address, std::uint64_t size) {
     overlapping.push_back(&object - objects.data());
   object.lowest = std::min(object.lowest, address);
   object.highest = std::max(object.highest, address + size);
+  return isApart(object);
+}
+
+bool Memory::isApart(const Object &object) const {
+  const bool mayClash = !keepsBytes && graph->aliasing.size() > 1;
   const auto mustBeApart = [&](std::size_t index) {
     const Object &other = objects[index];
     return &other != &object && other.lowest < object.highest && object.lowest < other.highest &&
-           (graph->typedAccesses || object.exclusive || other.exclusive || object.scopedBase ||
-            other.scopedBase);
+           (mayClash || object.exclusive || other.exclusive || (object.scopes | object.apart) != 0 ||
+            (other.scopes | other.apart) != 0);
   };
   return overlapping.size() <= maxOverlapping && std::ranges::none_of(overlapping, mustBeApart);
+}
+
+bool Memory::admit(Origin pointer, std::uint64_t address, std::uint64_t size, const Aliasing &promised) {
+  Object &object = (*this)[pointer];
+  if (object.readOnly && object.address == Object::Address::Hidden)
+    return true;
+  const bool grows = (promised.scopes & ~object.scopes) != 0 || (promised.apart & ~object.apart) != 0;
+  object.scopes |= promised.scopes;
+  object.apart |= promised.apart;
+  if ((object.scopes & object.apart) != 0 || (grows && !isApart(object)))
+    return false;
+  for (std::uint64_t i = 0; keepsBytes && !promised.types.empty() && i < size; ++i) {
+    const Aliasing *&typed = find(pointer, address + i, true)->typed;
+    if (typed == nullptr || typed == &promised) {
+      typed = &promised;
+      continue;
+    }
+    const auto [before, now] = std::ranges::mismatch(typed->types, promised.types);
+    if (before == typed->types.end())
+      typed = &promised;
+    else if (now != promised.types.end() && now != promised.types.begin())
+      return false;
+  }
+  return true;
+}
+
+/// It had at least its first byte.
+bool Memory::release(Origin pointer) {
+  Object &object = (*this)[pointer];
+  object.alive = false;
+  if (object.address != Object::Address::Given)
+    return true;
+  object.exclusive = true;
+  return admit(pointer, object.start, 1) && isApart(object);
 }
 
 Memory::Stored *Memory::find(Origin pointer, std::uint64_t address, bool creates) {
@@ -136,7 +178,7 @@ Byte Memory::initial(const Global &global, std::uint64_t offset) {
 /// The latest of three events decides: a write, a renewal of the object, and a call that may write it.
 Byte Memory::read(Origin pointer, std::uint64_t address) {
   const Object &object = (*this)[pointer];
-  const std::uint32_t called = object.escaped && !object.readOnly ? opened : 0;
+  const std::uint32_t called = object.escaped && !object.readOnly && opened >= object.escapedAt ? opened : 0;
   if (const Stored *stored = find(pointer, address, false);
       stored != nullptr && stored->time > std::max(called, object.renewed))
     return stored->byte.shared != 0 && !shared[stored->byte.shared].isOpen() ? shared[stored->byte.shared]
@@ -151,7 +193,9 @@ Byte Memory::read(Origin pointer, std::uint64_t address) {
 void Memory::write(Origin pointer, std::uint64_t address, Byte byte) {
   if (read(pointer, address) == byte)
     return;
-  *find(pointer, address, true) = {byte, clock};
+  Stored &stored = *find(pointer, address, true);
+  stored = {byte, clock, stored.typed};
+  (*this)[pointer].holdsAddress |= byte.origin.isAddress();
   writtenSinceOpened = true;
   ++version;
 }
@@ -180,6 +224,21 @@ void Memory::renew(Origin pointer, Byte fresh) {
   object.fresh = fresh;
   object.renewed = clock++;
   ++version;
+}
+
+void Memory::escape(Origin pointer) {
+  for (std::vector<Origin> work{pointer}; !work.empty();) {
+    const Origin next = work.back();
+    work.pop_back();
+    Object &object = (*this)[next];
+    if (std::exchange(object.escaped, true))
+      continue;
+    object.escapedAt = clock;
+    const std::uint64_t start = object.start, size = object.holdsAddress ? object.size.value_or(0) : 0;
+    for (std::uint64_t i = 0; size <= maxSearched && i < size; ++i)
+      if (const Origin held = read(next, start + i).origin; held.isAddress())
+        work.push_back(held);
+  }
 }
 
 void Memory::openEscaped() {

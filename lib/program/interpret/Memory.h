@@ -24,13 +24,20 @@ public:
   bool isPlain() const { return code == 0; }
   bool isGuess() const { return (code & guessBit) != 0; }
   bool isAddress() const { return !isPlain() && !isGuess(); }
-  std::size_t object() const { return code - 1; }
+  std::size_t object() const { return (code & objectBits) - 1; }
+  /// An address also knows the latest `noalias` argument of a callee that it is based on: 0, or a number
+  /// below `marks`. That makes no difference to its equality.
+  static constexpr unsigned marks = 1 << 11;
+  unsigned mark() const { return code / (objectBits + 1); }
+  Origin marked(unsigned mark) const { return Origin((code & objectBits) + mark * (objectBits + 1)); }
   ValueId source() const { return code & ~guessBit; }
-  bool operator==(const Origin &) const = default;
+  bool operator==(const Origin &other) const {
+    return isAddress() && other.isAddress() ? object() == other.object() : code == other.code;
+  }
 
 private:
   explicit Origin(std::uint32_t code) : code(code) {}
-  static constexpr std::uint32_t guessBit = 1U << 31;
+  static constexpr std::uint32_t guessBit = 1U << 31, objectBits = guessBit / marks - 1;
   std::uint32_t code = 0;
 };
 
@@ -71,7 +78,9 @@ struct Object {
   // Kept by Memory.
   std::uint32_t renewed = 0;                      ///< When `fresh` was last set.
   std::uint64_t lowest = UINT64_MAX, highest = 0; ///< The addresses that were accessed.
-  const Value *scopedBase = nullptr;              ///< Of its accesses in alias scopes.
+  std::uint64_t scopes = 0, apart = 0;            ///< Those of all its accesses together.
+  std::uint32_t escapedAt = 0;
+  bool holdsAddress = false;
 };
 
 class Memory {
@@ -79,7 +88,8 @@ public:
   /// The first addresses belong to no object.
   static constexpr std::uint64_t nullPage = 4096;
 
-  void restart(const Graph &graph);
+  /// Unless it `keepsBytes`, it cannot tell their types.
+  void restart(const Graph &graph, bool keepsBytes);
   /// Gives the object an address of so many bits, unless it is Given.
   Origin add(Object object, unsigned bits);
   Origin addGlobal(const std::string &name, unsigned bits);
@@ -92,6 +102,10 @@ public:
   const char *faultOf(Origin pointer, std::uint64_t address, std::uint64_t size, bool writes);
   /// Notes an access that has no fault. False if it is not certain that LLVM allows it.
   bool admit(Origin pointer, std::uint64_t address, std::uint64_t size);
+  /// Notes what an access promises. False if that may contradict an earlier one.
+  bool admit(Origin pointer, std::uint64_t address, std::uint64_t size, const Aliasing &promised);
+  /// Ends an object on the heap. False if another pointer may have reached it.
+  bool release(Origin pointer);
 
   Byte read(Origin pointer, std::uint64_t address);
   void write(Origin pointer, std::uint64_t address, Byte byte);
@@ -101,6 +115,8 @@ public:
   Byte share(Origin pointer, std::uint64_t address);
   /// From now on all bytes of the object are like this one.
   void renew(Origin pointer, Byte fresh);
+  /// From now on code outside the module can reach the object, and those that it points to.
+  void escape(Origin pointer);
   /// Makes inputs of all bytes that code outside the module can write.
   void openEscaped();
 
@@ -111,7 +127,8 @@ private:
   static constexpr std::size_t lineSize = 16, maxLines = 1 << 19, maxObjects = 1 << 18;
   struct Stored {
     Byte byte;
-    std::uint32_t time = 0; ///< Zero if it was never written.
+    std::uint32_t time = 0;          ///< Zero if it was never written.
+    const Aliasing *typed = nullptr; ///< The access with the most specific type.
   };
   using Line = std::array<Stored, lineSize>;
   using Key = std::pair<std::size_t, std::uint64_t>;
@@ -119,6 +136,7 @@ private:
     std::size_t operator()(const Key &key) const { return key.second + key.first * 0x9E3779B97F4A7C15; }
   };
 
+  bool isApart(const Object &object) const;
   Stored *find(Origin pointer, std::uint64_t address, bool creates);
   Byte initial(const Global &global, std::uint64_t offset);
 
@@ -131,7 +149,7 @@ private:
   std::pair<Key, Line *> latest{};
   std::vector<Byte> shared;
   std::uint32_t clock = 1, opened = 0;
-  bool writtenSinceOpened = false;
+  bool writtenSinceOpened = false, keepsBytes = true;
 };
 
 } // namespace polydom

@@ -4,6 +4,7 @@
 #include "program/interpret/Floats.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace polydom {
 namespace {
@@ -231,10 +232,13 @@ void Executor::setInput(ValueId id, Slot slot, const Integer &number) {
                   .readOnly = value.flags.readOnly,
                   .exclusive = isOwn,
                   .escaped = !isOwn};
-    if (value.op == Op::Argument && value.constant != 0)
-      object.size = value.constant.get_ui();
     if (object.start != 0 ? isOwn && value.op == Op::Call : decisive.need(id) != Slice::Need::Number)
       object.address = isOwn && value.op == Op::Call ? Object::Address::Hidden : Object::Address::Placed;
+    // The caller's copy for `byval`.
+    if (value.op == Op::Argument && value.constant != 0) {
+      object.size = value.constant.get_ui();
+      object.address = Object::Address::Hidden;
+    }
     point(slot, object.address == Object::Address::Given ? memory.given(value, object.start, object)
                                                          : memory.add(object, value.bits));
   }
@@ -278,6 +282,10 @@ void Executor::set(Slot slot, const Integer &number) {
 }
 
 void Executor::checkRange(ValueId id) {
+  if (const Value &value = program.value(id);
+      value.flags.finite && !cells[id].origin.isGuess() &&
+      !std::isfinite(arithmetic::asFloat(cells[id].number, value.bits)))
+    cells[id].origin = guessAt(id);
   if (const std::optional<Range> &range = program.value(id).range; range && !cells[id].origin.isGuess())
     if (const Integer kept = get(id); range->nearest(kept) != kept)
       cells[id].poison = id;

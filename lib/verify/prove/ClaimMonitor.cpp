@@ -94,9 +94,11 @@ bool ClaimMonitor::see(const Instance &at) {
 }
 
 std::optional<Objection> ClaimMonitor::objection(const Execution &execution, bool modelled) const {
-  if (guessed != none && !found)
-    return Objection{Why::NotModelled, "the parameter %" + subject.program.value(guessed).name +
+  if (guessed != none && !found) {
+    const std::string &name = subject.program.value(guessed).name;
+    return Objection{Why::NotModelled, (name.empty() ? "a parameter" : "the parameter %" + name) +
                                            " rests on something that is not modelled"};
+  }
   // A guessed branch that changes no counter may still change a variable.
   if (startsAfterJoin && execution.guess)
     return Objection{Why::NotModelled, "a loop's variable may rest on something that is not modelled"};

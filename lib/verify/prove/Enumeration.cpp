@@ -9,6 +9,8 @@ namespace {
 /// All values of the arguments are run if they have no more bits than this together.
 constexpr unsigned exhaustiveBits = 16;
 constexpr std::uint64_t sampledRuns = 1500, sampledSteps = 1'000'000, exhaustiveSteps = 60'000'000;
+/// Other choices are tried so often for each value of the arguments, or if there is only one.
+constexpr unsigned seedsEach = 6, seedsAlone = 300;
 
 class Enumeration {
 public:
@@ -74,7 +76,7 @@ private:
 
   bool tryArguments() {
     const bool samples = !(exhaustive && conclusive);
-    for (unsigned seed = 0; seed < 6; ++seed) {
+    for (unsigned seed = 0; seed < (varied.empty() ? seedsAlone : seedsEach); ++seed) {
       if (samples ? ++runs > sampledRuns || steps > sampledSteps : steps > exhaustiveSteps)
         return false;
       const Replayed run =

@@ -152,6 +152,19 @@ Assumptions leastNeeds(Subject &subject, Assumptions needs, bool addresses) {
   return needs;
 }
 
+/// The model takes a guard to return, which gives only an upper bound for what follows it.
+bool restsOnGuard(const Subject &subject) {
+  const auto mayFail = [&](const Value &value) {
+    return value.op == Op::Call && subject.scope.contains(value.block) &&
+           kindOfCall(subject.program, value) == CallSite::Kind::Guard &&
+           subject.program.value(value.operands[0]).op != Op::Constant;
+  };
+  return !subject.claim.countsOnly && std::ranges::any_of(subject.program.graph().values, mayFail) &&
+         std::ranges::any_of(subject.claim.blocks, [](const BlockDomain &claimed) {
+           return claimed.exact && !orAbandon(claimed.domain.isEmpty());
+         });
+}
+
 Verification verifySubject(Subject &subject) {
   const Claim &claim = subject.claim;
   if (claim.blocks.empty() && !claim.promised)
@@ -192,6 +205,8 @@ Verification verifySubject(Subject &subject) {
         (result.witness ? tried->witness && tried->witness->smallest : tried->verdict != Verdict::Unknown))
       result = *tried;
   }
+  if (result.verdict == Verdict::Proved && restsOnGuard(subject))
+    return unknown(Why::NotModelled, "the claim holds only if no llvm.experimental.guard fails");
   return result.verdict == Verdict::Proved && !claim.doubt.empty() ? unknown(Why::Unsupported, claim.doubt)
                                                                    : result;
 }

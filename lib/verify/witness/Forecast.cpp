@@ -109,6 +109,10 @@ bool Forecast::showsAllUndefinedBehaviour(BlockId block) const {
     }
     case Kind::Free:
       return program.loopOf(block) == none;
+    case Kind::Reallocate:
+    case Kind::CompareBytes:
+    case Kind::CopyString:
+    case Kind::Overwrite:
     case Kind::Guard:
     case Kind::Unmodelled:
       return false;

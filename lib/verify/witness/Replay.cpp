@@ -9,6 +9,8 @@ namespace {
 
 /// A witness lists no more choices.
 constexpr std::size_t maxChoices = 100'000;
+/// For pointers that are made equal.
+constexpr long sharedAddress = 1 << 20;
 
 /// The number of edges from each block to one of the goals.
 std::vector<std::uint32_t> distancesTo(const Program &program, std::vector<BlockId> goals) {
@@ -39,7 +41,11 @@ Replayer::Replayer(const Question &question)
         chosenIn[block].push_back(id);
       if (program.value(id).flags.mayNotReturn)
         mayStop[block] = true;
+      if (const Value &value = program.value(id);
+          value.op == Op::Compare && program.value(value.operands[1]).op == Op::Constant)
+        landmarks.push_back(program.value(value.operands[1]).constant);
     }
+    std::ranges::copy(program.block(block).cases, std::back_inserter(landmarks));
     if (program.block(block).terminator == Terminator::Return)
       ends.push_back(block);
   }
@@ -52,13 +58,16 @@ Replayed Replayer::run(Monitor &watcher, const Trial &given) {
   if (std::exchange(target, monitor->target) != monitor->target)
     toTarget = distancesTo(program, {target});
   monitor->restart();
-  random.seed(trial->seed + 1);
+  // Small seeds would give first numbers that are multiples of one another.
+  random.seed(static_cast<std::uint32_t>(std::hash<std::string>()(std::to_string(trial->seed))));
+  hadFound = mayHaveEnded = false;
   iterations.assign(program.loops().size(), 0);
   previous = none;
   result = {};
   const std::vector<Integer> arguments = pickArguments();
   const auto arrive = [&](const Instance &at) {
     monitor->arrive(at);
+    hadFound = monitor->found.has_value();
     return !monitor->finished;
   };
   const auto visit = [&](const Instance &at) {
@@ -79,7 +88,7 @@ Replayed Replayer::run(Monitor &watcher, const Trial &given) {
   result.mayVary |= execution.choiceCount > 0;
   for (std::size_t index = 0; index < arguments.size(); ++index)
     if (const ValueId id = program.arguments()[index]; isPlainInteger(program.value(id)) ||
-                                                       observed.decisive[id] ||
+                                                       arguments[index] != 0 || observed.decisive[id] ||
                                                        (program.value(id).flags.floating && matters(id)))
       list(id, Instance(interpreter).value(id).value_or(arguments[index]), result.arguments);
   return std::move(result);
@@ -87,12 +96,24 @@ Replayed Replayer::run(Monitor &watcher, const Trial &given) {
 
 std::vector<Integer> Replayer::pickArguments() {
   std::vector<Integer> arguments;
+  const auto isFree = [&](ValueId id) {
+    const Value &value = program.value(id);
+    return value.flags.pointer && !value.flags.global && !value.flags.local && value.constant == 0 &&
+           !trial->hints.contains(id);
+  };
+  // A part of a function may run only after a check that its arrays do not overlap.
+  const bool mayOverlap =
+      question.entry() == 0 && readsMemory() && std::ranges::count_if(program.arguments(), isFree) > 1;
+  const bool overlaps = mayOverlap && trial->seed > 2 && random() % 4 == 0;
+  result.mayVary |= mayOverlap;
   for (const ValueId id : program.arguments()) {
-    const bool isOpen = program.value(id).flags.floating && matters(id);
+    const Value &value = program.value(id);
+    const bool isOpen = value.flags.floating ? matters(id) : isFree(id) && observed.decisive[id];
     result.mayVary |= isOpen;
-    arguments.push_back(isOpen                      ? invent(program.value(id))
-                        : trial->hints.contains(id) ? trial->hints.at(id)
-                                                    : 0);
+    arguments.push_back(overlaps && isFree(id) && !value.flags.noAlias ? sharedAddress
+                        : isOpen                                       ? invent(value)
+                        : trial->hints.contains(id)                    ? trial->hints.at(id)
+                                                                       : 0);
   }
   return arguments;
 }
@@ -123,6 +144,8 @@ void Replayer::see(const Instance &at) {
     result.choicesToStretch = result.choices.size();
   }
   result.mayHaveStopped |= mayStop[block] && isLeaving();
+  // In the first block of a stretch, the call may come before the values that the fault rests on.
+  mayHaveEnded |= mayStop[block] && monitor->found && block != target;
 }
 
 bool Replayer::isAtPoint(const Instance &at) const {
@@ -146,6 +169,11 @@ void Replayer::note(const Guess &guess) {
   const Value *source = guess.value < program.graph().values.size() ? &program.value(guess.value) : nullptr;
   result.mayHaveStopped |=
       isLeaving() && source != nullptr && source->block == guess.block && source->flags.mayNotReturn;
+  // A fault that has been seen stands if the program may end at or before a call that is not modelled.
+  result.mayHaveStopped |= hadFound && monitor->found->seen && !monitor->needsWholeRun() &&
+                           source != nullptr && source->op == Op::Call &&
+                           kindOfCall(program, *source) == CallSite::Kind::Unmodelled &&
+                           (mayHaveEnded || source->flags.mayNotReturn);
   if (std::optional<Guess> &first = guess.branches ? result.guessedBranch : result.guess;
       !first && !result.mayHaveStopped)
     first = guess;
@@ -171,7 +199,12 @@ Integer Replayer::chooseSuccessor(BlockId block, bool rolls) {
 Integer Replayer::invent(const Value &value) {
   const unsigned seed = trial->seed;
   if (value.flags.pointer)
-    return seed % 2 == 1 ? Integer(random()) << (value.bits < 64 ? 8 : 24) : Integer();
+    return (seed <= 2 ? seed == 1 : random() % 3 != 0) ? Integer(random()) << (value.bits < 64 ? 8 : 24)
+                                                       : Integer();
+  if (seed > 2 && !value.flags.floating && !landmarks.empty() && random() % 4 == 0) {
+    const Integer &landmark = landmarks[random() % landmarks.size()];
+    return arithmetic::wrap(landmark + std::array{0, 0, 1, -1}[random() % 4], value.bits);
+  }
   const long small = seed <= 2 ? static_cast<long>(seed + 1) % 3 - 1 : static_cast<long>(random() % 12) - 3;
   if (!value.flags.floating)
     return small;

@@ -64,6 +64,7 @@ private:
   std::vector<std::vector<ValueId>> chosenIn; ///< By block.
   std::vector<bool> mayStop;                  ///< By block.
   std::vector<std::uint32_t> toTarget, toEnd; ///< Distances, by block.
+  std::vector<Integer> landmarks;             ///< The constants that the program compares with.
   BlockId target = none;
 
   // Of the present run.
@@ -72,6 +73,8 @@ private:
   Replayed result;
   std::vector<std::uint64_t> iterations; ///< For each loop, its latest counter.
   BlockId previous = none;
+  bool hadFound = false;     ///< When the present block began.
+  bool mayHaveEnded = false; ///< Since then came a call that LLVM cannot take to return.
   std::minstd_rand random;
 };
 

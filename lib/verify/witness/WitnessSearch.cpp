@@ -29,13 +29,15 @@ std::string describe(const Program &program, const Guess &guess) {
   if (guess.value == none || guess.value >= program.graph().values.size())
     return "the jump at the end of %" + program.block(guess.block).name + ", which is not modelled";
   const Value &value = program.value(guess.value);
+  const std::string name = !value.name.empty()   ? '%' + value.name
+                           : value.block == none ? "a constant"
+                                                 : "an instruction in %" + program.block(value.block).name;
   if (value.op == Op::Promise && !value.operands.empty())
-    return "an address that may break what %" + value.name + " promises";
+    return "an address that may break what " + name + " promises";
   const std::string what = value.op == Op::Promise ? value.sourceName
                            : value.site != none && !program.graph().callSites[value.site].callee.empty()
                                ? "a call of " + program.graph().callSites[value.site].callee
-                           : value.name.empty() ? "an instruction in %" + program.block(value.block).name
-                                                : '%' + value.name;
+                               : name;
   return what + ", which is not modelled";
 }
 
