@@ -1,5 +1,7 @@
 // A verdict for people.
-#include "polydom/simplify/Simplify.h"
+#include "domains/symbolic/Symbols.h"
+#include "polydom/formats/SetPrinter.h"
+#include "polydom/formats/SourceTerms.h"
 #include "polydom/verify/Verify.h"
 #include "verify/PointText.h"
 
@@ -13,25 +15,43 @@ std::string row(std::string label, const std::string &text) {
   return "  " + label + ' ' + text + '\n';
 }
 
-/// "n = -56 (200 unsigned)" for the narrow numbers that are more often meant so.
+/// "n = -56 (200 unsigned)" for the narrow numbers that are more often meant so, unless the source tells.
 std::string argumentText(const Program &program, const Binding &argument) {
   const unsigned bits = program.value(argument.value).bits;
-  const std::string type = argument.floatBits != 0 ? (bits == 32 ? "float" : "double")
-                           : bits == unbounded     ? "int"
-                                                   : 'i' + std::to_string(bits);
+  const std::string type =
+      argument.floatBits != 0 ? (bits == 32 ? "float" : "double")
+      : bits == unbounded
+          ? "int"
+          : (program.value(argument.value).flags.isUnsigned ? 'u' : 'i') + std::to_string(bits);
   std::string text = type + ' ' + toString({&argument, 1});
-  if (argument.number < 0 && bits != unbounded && bits <= 16)
+  if (argument.number < 0 && bits != unbounded && bits <= 16 &&
+      program.value(argument.value).sourceName.empty())
     text += bits == 1 ? " (true)" : " (" + Integer(argument.number + (1 << bits)).get_str() + " unsigned)";
   return text;
 }
 
-std::string instanceText(const BasicBlock &block, const Point &iteration) {
-  const SourceLocation &at = block.location;
-  return '%' + block.name + ' ' + tupleText(iteration) +
-         (at.line == 0 ? "" : " at " + at.file + ':' + std::to_string(at.line));
+/// "%for.body [2] at line 4, where i = 7".
+std::string instanceText(const Program &program, const Witness &witness, bool withVariables) {
+  const BasicBlock &block = program.block(witness.block);
+  const std::string instance = '%' + block.name + ' ' + tupleText(witness.iteration);
+  const std::string variables =
+      withVariables && witness.kind != Witness::Kind::Extra ? variablesText(program, witness) : "";
+  return instance + (block.location.line == 0 ? "" : " at " + lineText(program, witness.block)) +
+         (variables.empty() ? "" : ", where " + variables);
 }
 
-std::string setText(const Set &set) { return simplify(set).withoutNames().str(); }
+/// A name that the claim does not list is the program's value of that name.
+std::string setText(const Claim &claim, const Set &set) {
+  std::vector<Parameter> parameters = claim.parameters;
+  std::erase_if(parameters, [](const Parameter &parameter) { return parameter.value == none; });
+  for (const std::string &name : set.parameters())
+    if (const ValueId value = claim.program.findValue(name);
+        value != none && std::ranges::count(claim.parameters, name, &Parameter::name) == 0)
+      parameters.push_back({name, value});
+  for (Parameter &parameter : parameters)
+    parameter.isUnsigned = claim.variables && domains::readsUnsigned(claim.program.value(parameter.value));
+  return SourceTerms(claim.program, std::move(parameters))(claim.variables ? set : set.withoutNames());
+}
 
 std::string refutationText(const Claim &claim, const Verification &result) {
   struct Wording {
@@ -45,29 +65,31 @@ std::string refutationText(const Claim &claim, const Verification &result) {
       {"a loop never ends", "loop", "it ends", "it never ends"}};
   const Witness &witness = *result.witness;
   const Wording &wording = wordings[static_cast<std::size_t>(witness.kind)];
-  const std::string arguments = listed(witness.parameters, std::bind_front(argumentText, claim.program));
+  const std::string arguments =
+      listed(inSourceTerms(claim.program, witness.parameters), std::bind_front(argumentText, claim.program));
   std::string text = std::string("refuted: ") + wording.headline + '\n' +
                      row("arguments", arguments.empty() ? "none" : arguments);
   if (!witness.choices.empty())
-    text += row("choices", toString(witness.choices));
+    text += row("choices", toString(inSourceTerms(claim.program, witness.choices)));
   std::vector<Binding> derived = result.values;
   std::erase_if(
       derived, [&](const Binding &binding) { return claim.program.value(binding.value).op == Op::Argument; });
   if (!derived.empty())
-    text += row("parameters", toString(derived));
+    text += row("parameters", toString(inSourceTerms(claim.program, derived)));
   if (result.earlierEntries > 0)
     text += row("when", "at entry " + std::to_string(result.earlierEntries + 1) + " into the region");
-  text += row(wording.subject, instanceText(claim.program.block(witness.block), witness.iteration)) +
+  text += row(wording.subject,
+              instanceText(claim.program, witness, !claim.variables && result.earlierEntries == 0)) +
           row("claimed", wording.claimed);
   text += row("in fact",
               wording.happens + std::string(witness.replayed ? " (replayed)"
                                                              : " (by the exact model; too long to replay)"));
   if (witness.kind == Witness::Kind::OutsideContext)
-    return text + row("context", setText(*claim.promised));
+    return text + row("context", setText(claim, *claim.promised));
   for (const BlockDomain &entry : claim.blocks)
     if (entry.block == witness.block)
-      return text + row("claimed set", (entry.exact ? "" : "at most ") + setText(entry.domain)) +
-             (result.actual ? row("true set", setText(*result.actual)) : "");
+      return text + row("claimed set", (entry.exact ? "" : "at most ") + setText(claim, entry.domain)) +
+             (result.actual ? row("true set", setText(claim, *result.actual)) : "");
   return text;
 }
 
@@ -81,10 +103,15 @@ std::vector<std::string> namesOf(const Assumptions &assumptions) {
 }
 
 std::string describe(const Claim &claim, const Verification &result) {
-  if (result.witness)
-    return refutationText(claim, result);
+  if (result.witness) {
+    std::string text;
+    const std::optional<Error> limit = limitReachedBy(
+        [&] { text = refutationText(claim, result); },
+        claim.blocks.empty() ? Context::ofThisThread() : claim.blocks.front().domain.context());
+    return limit ? text + row("note", "not all sets are simplified: " + withRemedy(limit->message)) : text;
+  }
   if (result.verdict != Verdict::Proved)
-    return "unknown: " + result.reason + '\n';
+    return "unknown: " + withRemedy(result.reason) + '\n';
   return result.needs == Assumptions{} ? "proved\n" : "proved, needs " + listed(namesOf(result.needs)) + '\n';
 }
 

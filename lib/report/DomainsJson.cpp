@@ -1,7 +1,5 @@
 #include "polydom/formats/DomainsJson.h"
 
-#include "polydom/simplify/Simplify.h"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -18,13 +16,6 @@ std::string referenceTo(const Program &program, ValueId id) {
 }
 
 } // namespace
-
-const std::string &SetPrinter::operator()(const Set &set) {
-  const auto [entry, isNew] = simplified.try_emplace(set.str());
-  if (isNew)
-    entry->second = simplify(set).str();
-  return entry->second;
-}
 
 std::string domainsJson(const Program &program, const Region &region, const Domains &domains,
                         std::string_view file, bool variables) {

@@ -31,6 +31,9 @@ std::vector<std::string> innermostCounters(const Plane &plane, std::size_t dimen
 
 Chart domainChart(const Domains &domains, const BlockDomain &entry, const View &view) {
   Plane plane(entry.domain.context(), domains.parameters);
+  const bool inVariables = !domains.variables.empty();
+  if (inVariables)
+    plane.nameDimensions(entry.domain.dimensionNames());
   Union points = plane.read(entry.domain), excluded;
   for (const Exclusion &exclusion : domains.excluded)
     if (exclusion.exact)
@@ -49,7 +52,8 @@ Chart domainChart(const Domains &domains, const BlockDomain &entry, const View &
       return Mark::Unspoken;
     return holds(points) ? Mark::Inside : Mark::Nothing;
   });
-  chart.captions.insert(chart.captions.begin(), (entry.exact ? "" : "at most ") + shortText(entry.domain));
+  chart.captions.insert(chart.captions.begin(),
+                        (entry.exact ? "" : "at most ") + shortText(entry.domain, inVariables));
   chart.legend = {{Mark::Unspoken, "excluded: the domain promises nothing"}};
   return chart;
 }

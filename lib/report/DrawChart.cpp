@@ -191,8 +191,8 @@ private:
 
 } // namespace
 
-std::string shortText(const Set &set) {
-  const std::string text = simplify(set).withoutNames().str();
+std::string shortText(const Set &set, bool keepsNames) {
+  const std::string text = simplify(keepsNames ? set : set.withoutNames()).str();
   return text.substr(text.find('{'));
 }
 

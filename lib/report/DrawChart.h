@@ -35,7 +35,7 @@ struct Chart {
 
 std::string svgOf(const Chart &chart);
 
-/// The set, simplified, without its list of parameters.
-std::string shortText(const Set &set);
+/// The set, simplified, without its list of parameters. Its dimensions are i0, i1... unless it `keepsNames`.
+std::string shortText(const Set &set, bool keepsNames = false);
 
 } // namespace polydom

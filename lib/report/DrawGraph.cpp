@@ -18,9 +18,9 @@ std::string dotText(std::string_view text) {
 }
 
 /// Left-aligned lines: one for each disjunct, and only the first few.
-std::string domainLines(const Set &domain) {
+std::string domainLines(const Set &domain, bool inVariables) {
   constexpr std::size_t mostLines = 8, longestLine = 200;
-  const std::string printed = shortText(domain);
+  const std::string printed = shortText(domain, inVariables);
   std::string_view rest = printed;
   std::string out;
   for (std::size_t line = 0; !rest.empty() && line < mostLines; ++line) {
@@ -42,6 +42,7 @@ std::string edgeLabel(const BasicBlock &block, std::size_t index) {
 } // namespace
 
 std::string drawControlFlow(const Program &program, const Domains &domains) {
+  const bool inVariables = !domains.variables.empty();
   std::string nodes, edges;
   std::vector<LoopId> open; // The blocks of each loop are adjacent, with the header first.
   for (const BlockDomain &entry : domains.blocks) {
@@ -51,12 +52,12 @@ std::string drawControlFlow(const Program &program, const Domains &domains) {
     if (headsLoop(program, entry.block) && entry.domain.dimensions() > open.size()) {
       const LoopId loop = program.loopOf(entry.block);
       nodes += fmt::format(
-          "  subgraph cluster_{} {{ label=\"i{}\"; labeljust=l; color=\"#8c959f\"; style=rounded\n", loop,
-          open.size());
+          "  subgraph cluster_{} {{ label=\"{}\"; labeljust=l; color=\"#8c959f\"; style=rounded\n", loop,
+          inVariables ? dotText(entry.domain.dimensionNames().back()) : 'i' + std::to_string(open.size()));
       open.push_back(loop);
     }
     nodes += fmt::format("  b{} [label=\"%{}{}\\l{}\"{}]\n", entry.block, dotText(block.name),
-                         entry.exact ? "" : ", at most", domainLines(entry.domain),
+                         entry.exact ? "" : ", at most", domainLines(entry.domain, inVariables),
                          entry.exact ? "" : ", style=dashed");
     for (std::size_t index = 0; index < block.successors.size(); ++index) {
       const BlockId next = block.successors[index];

@@ -81,8 +81,9 @@ void Plane::look(const View &given, std::span<const std::string> candidates,
   }
   for (const auto &[name, value] : view.at)
     if (!table.range(require(name).var).holds(Int(value)))
-      throw Abandoned{
-          {value.get_str() + " is outside the type of '" + name + "', whose values are read as signed"}};
+      throw Abandoned{{value.get_str() + " is outside the type of '" + name +
+                       (table.range(require(name).var).holds(Int(-1)) ? "', whose values are read as signed"
+                                                                      : "', which is unsigned")}};
   view.at.insert(defaults.begin(), defaults.end());
   for (Variable &variable : variables)
     if (const auto [lo, hi] = table.range(variable.var); view.at.contains(variable.name)) {

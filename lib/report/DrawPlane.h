@@ -15,6 +15,8 @@ public:
   /// `parameters` gives the ranges of those that it names.
   Plane(const Context &context, std::span<const Parameter> parameters);
 
+  /// Calls the dimensions so, instead of i0, i1... It comes before `read`.
+  void nameDimensions(std::vector<std::string> names) { counters = std::move(names); }
   Union read(const Set &set);
   /// The name that printed sets give to a counter.
   const std::string &counter(std::size_t index) const { return counters[index]; }

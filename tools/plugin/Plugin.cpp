@@ -1,4 +1,5 @@
 /// The plugin for opt and clang: `print<polydom>`, `polydom-check` and `polydom-remarks`.
+#include "polydom/formats/SourceTerms.h"
 #include "polydom/llvm/Analysis.h"
 #include "polydom/simplify/Simplify.h"
 #include "polydom/verify/AfterLoop.h"
@@ -46,36 +47,18 @@ std::string show(const Set &set, bool exact = true) {
   return (exact ? "" : "at most ") + simplify(set).str();
 }
 
-/// Clang discards the names of values, so a parameter takes its name in the source where there is one.
-std::string sourceNameOf(const Program &program, ValueId value, const std::string &otherwise) {
-  return program.value(value).sourceName.empty() ? otherwise : program.value(value).sourceName;
-}
-
-Set inSourceTerms(const Set &set, const Program &program, const std::vector<Parameter> &parameters) {
-  std::vector<std::string> names = set.parameters();
-  for (std::string &name : names)
-    if (const auto found = std::ranges::find(parameters, name, &Parameter::name); found != parameters.end())
-      name = sourceNameOf(program, found->value, name);
-  makeReadable(names);
-  const Result<Set> renamed = set.renameParameters(names);
-  return renamed ? *renamed : set;
-}
-
-/// "proved, needs nsw; gap [n] -> { [] : n <= 0 }"
+/// "proved, needs nsw; gap { [] : n <= 0 }"
 std::string describe(const Program &program, const LoopChecks &checks, const LoopCheck &loop) {
   std::string text(nameOf(loop.verdict));
   if (loop.verdict == Verdict::Proved && loop.needs == Assumptions{})
     return text + ", no gap";
   if (loop.verdict == Verdict::Proved)
     text += ", needs " + llvm::join(namesOf(loop.needs), " ");
-  text += (loop.reason.empty() ? "" : ", " + loop.reason) + "; gap " +
-          show(inSourceTerms(loop.gap, program, checks.parameters), loop.exact);
+  text += (loop.reason.empty() ? "" : ", " + loop.reason) + "; gap " + (loop.exact ? "" : "at most ") +
+          SourceTerms(program, checks.parameters)(loop.gap);
   if (!loop.witness || loop.witness->parameters.empty())
     return text;
-  std::vector<Binding> arguments = loop.witness->parameters;
-  for (Binding &argument : arguments)
-    argument.name = sourceNameOf(program, argument.value, argument.name);
-  return text + "; witness " + toString(arguments);
+  return text + "; witness " + toString(inSourceTerms(program, loop.witness->parameters));
 }
 
 struct PrintPass : llvm::PassInfoMixin<PrintPass> {
@@ -168,16 +151,18 @@ private:
     function.getContext().diagnose(remark);
   }
 
-  void remarkOnDomains(const DomainOptions &options) {
+  void remarkOnDomains(DomainOptions options) {
+    options.variables = true;
     const Result<Domains> domains = buildDomains(program(), options);
     if (!domains)
       return emit<llvm::OptimizationRemarkMissed>("NoDomain", options.region.entry,
                                                   "loop has no domain: " + domains.error().message);
+    SourceTerms terms(program(), domains->parameters, domains->variables);
     for (const BlockDomain &entry : domains->blocks) {
       if (program().loop(program().loopOf(entry.block)).header != entry.block)
         continue;
       const std::string text =
-          "loop runs in " + show(inSourceTerms(entry.domain, program(), domains->parameters), entry.exact);
+          (entry.exact ? "loop runs in " : "loop runs in at most ") + terms(entry.domain);
       if (entry.exact)
         emit<llvm::OptimizationRemark>("ExactDomain", entry.block, text);
       else

@@ -2,13 +2,11 @@
 #include "Json.h"
 #include "Wording.h"
 #include "polydom/formats/DomainsJson.h"
-#include "polydom/sets/Abandoned.h"
 #include "polydom/verify/AfterLoop.h"
 
 #include <fmt/core.h>
 
-#include <ranges>
-#include <unordered_set>
+#include <algorithm>
 
 namespace polydom::tool {
 namespace {
@@ -73,22 +71,27 @@ std::string iterationText(const std::vector<Integer> &iteration) {
   return counters.empty() ? "" : fmt::format(" in iteration [{}]", listed(counters));
 }
 
-std::string exampleText(const LoopCheck::Example &example) {
-  return row("smallest", (example.parameters.empty() ? "any call" : toString(example.parameters)) +
-                             iterationText(example.iteration));
+std::string callText(const Program &program, const std::vector<Binding> &parameters) {
+  return parameters.empty() ? "any call" : toString(inSourceTerms(program, parameters));
+}
+
+std::string exampleText(const Program &program, const LoopCheck::Example &example) {
+  return row("smallest", callText(program, example.parameters) + iterationText(example.iteration));
 }
 
 std::string witnessText(const Program &program, const LoopCheck &loop) {
   const Witness &witness = *loop.witness;
-  std::string text = row("witness", witness.parameters.empty() ? "any call" : toString(witness.parameters));
+  std::string text = row("witness", callText(program, witness.parameters));
   if (!witness.choices.empty())
-    text += row("choices", toString(witness.choices));
-  const std::string entry = "enters the loop" + iterationText(witness.iteration);
+    text += row("choices", toString(inSourceTerms(program, witness.choices)));
+  const std::string variables = variablesText(program, witness);
+  const std::string entry =
+      "enters the loop" + (variables.empty() ? iterationText(witness.iteration) : " with " + variables);
   if (witness.kind == Witness::Kind::Stuck)
     return text + row("", entry + " and repeats it") +
            row("stuck", "no execution leaves the loop after it has repeated");
   text += row("", fmt::format("{} and never reaches {}", entry,
-                              loop.after == none ? "an exit" : '%' + program.block(loop.after).name));
+                              loop.after == none ? "an exit" : lineText(program, loop.after)));
   if (loop.endsByWrapping)
     text += row(
         "", "over the integers, that is: on the machine the counter wraps and the loop ends; see --exact");
@@ -102,8 +105,9 @@ std::string closersText(const Program &program, const LoopCheck &loop) {
     for (const ValueId cause : loop.causes)
       add(program.value(cause).flags.nsw
               ? fmt::format("nsw on {}: in the gap it overflows, which is undefined",
-                            valueText(program, cause))
-              : fmt::format("nsw: in the gap, {} leads to undefined behaviour", valueText(program, cause)));
+                            operationText(program, cause))
+              : fmt::format("nsw: in the gap, {} leads to undefined behaviour",
+                            operationText(program, cause)));
     if (loop.causes.empty())
       add("nsw: in the gap, the behaviour is undefined");
   }
@@ -124,48 +128,32 @@ std::string_view kindOf(const LoopCheck &loop) {
   return !hasGap(loop) ? loopWithoutGap : loop.exact ? loopWithClosedGap : loopAssumedToEnd;
 }
 
-std::string loopText(const Program &program, const LoopCheck &loop, SetPrinter &print) {
-  std::string text = fmt::format("  loop {}: {}", blockText(program, loop.header), nameOf(loop.verdict));
+std::string loopText(const Program &program, const LoopCheck &loop, SourceTerms &print) {
+  std::string text = fmt::format("  loop at {}: {}", lineText(program, loop.header), nameOf(loop.verdict));
   if (!hasGap(loop))
     return text + ", no gap\n";
   if (loop.verdict == Verdict::Proved)
     text += ", needs " + listed(namesOf(loop.needs));
-  text += loop.reason.empty() ? "\n" : fmt::format(": {}\n", loop.reason);
-  text += row("after it", loop.after == none ? "the join of its exits" : blockText(program, loop.after));
-  text += row("expected", withoutParameters(print(loop.expected)));
-  text += row("projected", withoutParameters(print(loop.projected)));
-  text += row("gap", fmt::format("{}{}", loop.exact ? "" : "at most ", withoutParameters(print(loop.gap))));
+  text += loop.reason.empty() ? "\n" : fmt::format(": {}\n", withRemedy(loop.reason));
+  text += row("after it", loop.after == none ? "the join of its exits" : lineText(program, loop.after));
+  text += row("expected", print(loop.expected));
+  text += row("projected", print(loop.projected));
+  text += row("gap", fmt::format("{}{}", loop.exact ? "" : "at most ", print(loop.gap)));
   if (loop.example)
-    text += exampleText(*loop.example);
+    text += exampleText(program, *loop.example);
   if (loop.verdict == Verdict::Proved)
     text += closersText(program, loop);
   return loop.witness ? text + witnessText(program, loop) : text;
 }
 
-/// Those that occur in the sets of a loop with a gap.
-std::vector<Parameter> shownParameters(const LoopChecks &checks, SetPrinter &print) {
-  std::unordered_set<std::string_view> words;
-  for (const LoopCheck &loop : checks.loops | std::views::filter(hasGap))
-    for (const Set *set : {&loop.expected, &loop.projected, &loop.gap})
-      for (std::string_view text = withoutParameters(print(*set)); !text.empty();) {
-        text.remove_prefix(text.find_first_not_of("0123456789")); // A coefficient; the text ends in '}'.
-        const std::string_view word = text.substr(0, text.find_first_of(" ,()[]{}+-*/"));
-        words.insert(word);
-        text.remove_prefix(word.size() + 1);
-      }
-  std::vector<Parameter> shown = checks.parameters;
-  std::erase_if(shown, [&](const Parameter &parameter) { return !words.contains(parameter.name); });
-  return shown;
-}
-
 std::string checksText(const Function &function, const LoopChecks &checks) {
-  std::string text = fmt::format("{}: {}{}\n", titleOf(function), nameOf(checks.verdict),
-                                 checks.loops.empty() ? ", no loops" : "");
-  SetPrinter print;
-  text += parametersText(function.program, shownParameters(checks, print));
+  const std::string text = fmt::format("{}: {}{}\n", titleOf(function), nameOf(checks.verdict),
+                                       checks.loops.empty() ? ", no loops" : "");
+  SourceTerms print(function.program, checks.parameters);
+  std::string loops;
   for (const LoopCheck &loop : checks.loops)
-    text += loopText(function.program, loop, print);
-  return text;
+    loops += loopText(function.program, loop, print);
+  return text + print.legend() + loops;
 }
 
 class CheckVerb : public Verb {
@@ -183,8 +171,10 @@ public:
   Status run() override {
     return batch.run(batch.eachFunction([this](const Function &function, Report &report) {
       const LoopChecks checks =
-          orAbandon(checkLoops(function.program, {.region = function.region, .exact = exact}, *assumed));
-      report.text = batch.json ? checksJson(function, checks) : checksText(function, checks);
+          answerOf(checkLoops(function.program, {.region = function.region, .exact = exact}, *assumed));
+      printWithinLimits(function, report, [&] {
+        return batch.json ? checksJson(function, checks) : checksText(function, checks);
+      });
       report.outcomes.push_back(Outcome::of(checks.verdict, reasonOf(checks)));
       std::ranges::transform(checks.loops, std::back_inserter(report.loops), kindOf);
     }));

@@ -1,9 +1,9 @@
-/// `polydom domains`: the iterations in which each block runs, and the parameter values that are excluded.
+/// `polydom domains`: the iterations in which each line or block runs, and the parameter values that are
+/// excluded.
 #include "Json.h"
 #include "Wording.h"
 #include "polydom/domains/Assuming.h"
 #include "polydom/formats/DomainsJson.h"
-#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 
@@ -19,13 +19,13 @@ using Needs = std::vector<Assumptions>;
 /// Simplifies the blocks' domains in place. The exclusions stay, so the result is still a true claim.
 Needs simplifyAssuming(const Program &program, Domains &domains, const DomainOptions &options,
                        Assumptions assumed) {
-  const Assuming assuming = orAbandon(Assuming::of(program, domains, options));
+  const Assuming assuming = answerOf(Assuming::of(program, domains, options));
   std::unordered_map<std::string, Simplified> known;
   Needs needs;
   for (BlockDomain &entry : domains.blocks) {
     const auto [place, isNew] = known.try_emplace(entry.domain.str());
     if (isNew)
-      place->second = orAbandon(assuming.simplify(entry.domain, assumed));
+      place->second = answerOf(assuming.simplify(entry.domain, assumed));
     entry.domain = place->second.set;
     needs.push_back(place->second.needs);
   }
@@ -107,28 +107,40 @@ public:
     batch.declareRegion(options);
     batch.success = "answered";
     options.flag("--exact", exact, "Model every wrap, and exclude only undefined and endless executions");
+    options.flag("--blocks", blocks, "Every block, in counters from 0, with all parameters read as signed");
     options.flag("--variables", variables,
                  "With --json: in the loops' variables, with the types of the source");
     declareAssumptions(options, assumed,
-                       "Simplify the domains under some of nsw,finite,nowrap (default: none)");
+                       "As --blocks, simplified under some of nsw,finite,nowrap (default: none)");
     options.examples("  polydom domains kernel.c -- -DN=8\n"
                      "  polydom domains kernel.ll --function scale --region for.cond:for.end --json");
   }
 
   Status run() override {
     return batch.run(batch.eachFunction([this](const Function &function, Report &report) {
-      const DomainOptions options = {.region = function.region, .exact = exact, .variables = variables};
-      Domains domains = orAbandon(buildDomains(function.program, options));
-      const Needs needs = assumed ? simplifyAssuming(function.program, domains, options, *assumed) : Needs{};
-      report.text =
-          batch.json ? answerJson(function, domains, needs, variables) : answerText(function, domains, needs);
+      answer(function, report);
       report.outcomes.push_back({Status::Holds});
     }));
   }
 
 private:
+  void answer(const Function &function, Report &report) const {
+    const DomainOptions options = {
+        .region = function.region, .exact = exact, .variables = variables && batch.json};
+    if (!batch.json && !blocks && !assumed)
+      return printWithinLimits(function, report, [&] {
+        return titleOf(function) + '\n' + answerOf(describeDomains(function.program, options));
+      });
+    Domains domains = answerOf(buildDomains(function.program, options));
+    const Needs needs = assumed ? simplifyAssuming(function.program, domains, options, *assumed) : Needs{};
+    printWithinLimits(function, report, [&] {
+      return batch.json ? answerJson(function, domains, needs, variables)
+                        : answerText(function, domains, needs);
+    });
+  }
+
   Batch batch;
-  bool exact = false, variables = false;
+  bool exact = false, blocks = false, variables = false;
   std::optional<Assumptions> assumed;
 };
 

@@ -3,7 +3,6 @@
 #include "Output.h"
 #include "Wording.h"
 #include "polydom/formats/Draw.h"
-#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 
@@ -32,10 +31,10 @@ public:
     options.flag("--graph", graph, "DOT of the control flow, with the domains");
     options.custom(
         "--at", "NAME=VALUE,...", [this](const std::string &list) { return readValues(list); },
-        "Values of parameters and of the counters i0, i1...; for an axis, where to look");
+        "Values of parameters, and of loop variables or the counters i0, i1...; for an axis, where to look");
     options.custom(
         "--axes", "X[,Y]", [this](const std::string &list) { return readAxes(list); },
-        "The parameters or counters along the axes");
+        "The parameters, loop variables or counters along the axes");
     options.number("--columns", columns, 1, 1000, "The most points across (default: 32)");
     options.number("--rows", rows, 1, 1000, "The most points upwards (default: 16)");
     options.flag("--exact", exact, "Model every wrap");
@@ -77,13 +76,13 @@ private:
     const Status status =
         source.run(batch, [&](const Function &function, const Claim &claim, Report &report) {
           report.outcomes.push_back({Status::Holds});
-          const Verification result = drawn ? Verification() : orAbandon(verify(claim));
+          const Verification result = drawn ? Verification() : answerOf(verify(claim));
           if (!result.witness)
             return;
           const Result<std::string> picture = drawRefutation(
               claim, result, titled(function, blockText(claim.program, result.witness->block)));
           if (picture || picture.error().kind == Error::Kind::Invalid)
-            report.text = orAbandon(picture);
+            report.text = answerOf(picture);
           else
             report.messages.push_back(titleOf(function) + ": " + picture.error().message);
           drawn = picture.ok();
@@ -116,6 +115,15 @@ private:
     return {};
   }
 
+  /// Whether the view names a counter, such as i0.
+  bool asksForCounters() const {
+    const auto isCounter = [](const std::string &name) {
+      return name.size() > 1 && name[0] == 'i' && name.find_first_not_of("0123456789", 1) == name.npos;
+    };
+    return isCounter(view.x) || isCounter(view.y) ||
+           std::ranges::any_of(std::views::keys(view.at), isCounter);
+  }
+
   View titled(const Function &function, const std::string &subject) const {
     View result = view;
     result.title = sourceName(function.program.name()) + ": " + subject;
@@ -138,18 +146,19 @@ private:
 
   std::string draw(const Function &function) const {
     const Program &program = function.program;
-    const DomainOptions options{.region = function.region, .exact = exact};
+    const DomainOptions options{
+        .region = function.region, .exact = exact, .variables = header.empty() && !asksForCounters()};
     if (!header.empty()) {
-      const LoopChecks checks = orAbandon(checkLoops(program, options, {}));
+      const LoopChecks checks = answerOf(checkLoops(program, options, {}));
       const LoopCheck &loop = choose(program, checks.loops, &LoopCheck::header, header, "loop header");
-      return orAbandon(drawGap(loop, checks.parameters,
-                               titled(function, "the loop at " + blockText(program, loop.header))));
+      return answerOf(drawGap(loop, checks.parameters,
+                              titled(function, "the loop at " + blockText(program, loop.header))));
     }
-    const Domains domains = orAbandon(buildDomains(program, options));
+    const Domains domains = answerOf(buildDomains(program, options));
     if (graph)
       return drawControlFlow(program, domains);
     const BlockDomain &entry = choose(program, domains.blocks, &BlockDomain::block, block, "block");
-    return orAbandon(drawDomain(domains, entry.block, titled(function, blockText(program, entry.block))));
+    return answerOf(drawDomain(domains, entry.block, titled(function, blockText(program, entry.block))));
   }
 
   Batch batch;

@@ -2,7 +2,6 @@
 #include "Json.h"
 #include "Wording.h"
 #include "polydom/domains/Regions.h"
-#include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
 
@@ -13,37 +12,44 @@ std::string obstacleText(const Program &program, const Obstacle &obstacle) {
   using enum Obstacle::Kind;
   if (obstacle.kind == Shape)
     return "no larger region has one entry and one exit";
-  const std::string block = blockText(program, obstacle.block);
+  const std::string block = lineText(program, obstacle.block);
   if (obstacle.value == none)
     return obstacle.kind == Opaque
                ? block + " may go to any of its successors, as after a call that may throw"
                : fmt::format("control flow at {} is not affine", block);
-  const std::string value = valueText(program, obstacle.value);
+  const std::string value = operationText(program, obstacle.value);
   if (obstacle.kind == BasePointer)
     return fmt::format("{} accesses memory through {}, a base pointer that would not be available throughout",
                        block, value);
-  return fmt::format("the branch in {} depends on {}, {}", block, value,
-                     obstacle.kind == Load     ? "a load that cannot be hoisted"
-                     : obstacle.kind == Call   ? "the result of a call"
-                     : obstacle.kind == Opaque ? "which is no integer arithmetic"
+  return fmt::format("the branch at {} depends on {}, {}", block, value,
+                     obstacle.kind == Load     ? "which cannot be hoisted"
+                     : obstacle.kind == Call   ? "whose result is not known"
+                     : obstacle.kind == Opaque ? "which is not followed"
                                                : "which is not affine");
+}
+
+/// With the name that `--region` takes.
+std::string boundaryText(const Program &program, BlockId block) {
+  const BasicBlock &code = program.block(block);
+  return lineText(program, block) + (code.location.line == 0 ? "" : " (%" + code.name + ')');
 }
 
 std::string regionText(const Program &program, const ExactRegion &found) {
   const Region &region = found.region;
   std::string text = region.loopOnly
-                         ? "  the loop " + blockText(program, region.entry)
-                         : fmt::format("  region {} to {}", blockText(program, region.entry),
-                                       region.exit == none ? "the end" : blockText(program, region.exit));
+                         ? "  the loop at " + boundaryText(program, region.entry)
+                         : fmt::format("  region {} to {}", boundaryText(program, region.entry),
+                                       region.exit == none ? "the end" : boundaryText(program, region.exit));
   text += fmt::format(": {}\n", counted(found.loops.size(), "loop"));
   const auto row = [&](std::string_view label, const std::string &content) {
     text += content.empty() ? "" : fmt::format("    {:12}  {}\n", label, content);
   };
   std::vector<std::string> parameters, hoisted;
+  const SourceTerms terms(program, found.parameters);
   for (const Parameter &parameter : found.parameters)
-    parameters.push_back(parameter.name);
+    parameters.push_back(terms.nameOf(parameter));
   for (const ValueId load : found.hoisted)
-    hoisted.push_back(valueText(program, load));
+    hoisted.push_back(operationText(program, load));
   row("parameters", listed(parameters));
   row("hoists", listed(hoisted));
   row("not earlier", found.before ? obstacleText(program, *found.before) : "");
@@ -57,8 +63,8 @@ std::string regionsText(const Function &function, const ExactRegions &regions) {
   for (const ExactRegion &found : regions.exact)
     text += regionText(program, found);
   for (const auto &[loop, obstacle] : regions.rejected)
-    text += fmt::format("  the loop {} is in no region:\n    {}\n",
-                        blockText(program, program.loop(loop).header), obstacleText(program, obstacle));
+    text += fmt::format("  the loop at {} is in no region:\n    {}\n",
+                        boundaryText(program, program.loop(loop).header), obstacleText(program, obstacle));
   return text;
 }
 
@@ -111,7 +117,7 @@ public:
 
   Status run() override {
     return batch.run(batch.eachFunction([this](const Function &function, Report &report) {
-      const ExactRegions regions = orAbandon(findExactRegions(function.program));
+      const ExactRegions regions = answerOf(findExactRegions(function.program));
       report.text = batch.json ? regionsJson(function, regions) : regionsText(function, regions);
       report.outcomes.push_back({Status::Holds});
     }));

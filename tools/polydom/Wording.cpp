@@ -1,5 +1,7 @@
 #include "Wording.h"
 
+#include "polydom/formats/SetPrinter.h"
+
 #include <fmt/format.h>
 
 #include <cxxabi.h>
@@ -68,6 +70,15 @@ std::string parametersText(const Program &program, std::span<const Parameter> pa
       meanings += fmt::format("    {} is {}\n", parameter.name, valueText(program, parameter.value));
   }
   return items.empty() ? "" : fmt::format("  parameters, read as signed: {}\n{}", listed(items), meanings);
+}
+
+void printWithinLimits(const Function &function, Report &report, const std::function<std::string()> &text) {
+  std::optional<Result<std::string>> made;
+  const std::optional<Error> limit = limitReachedBy([&] { made = orError(text); });
+  report.text = orAbandon(*std::move(made));
+  if (limit)
+    report.messages.push_back(fmt::format("{}: note: not all sets are simplified: {}", titleOf(function),
+                                          withRemedy(limit->message)));
 }
 
 } // namespace polydom::tool

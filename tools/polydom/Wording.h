@@ -2,6 +2,8 @@
 #pragma once
 
 #include "Batch.h"
+#include "polydom/formats/SourceTerms.h"
+#include "polydom/sets/Abandoned.h"
 #include "polydom/verify/Verify.h"
 
 namespace polydom::tool {
@@ -22,5 +24,14 @@ std::string listed(const std::vector<std::string> &items);
 std::string_view withoutParameters(std::string_view set);
 /// Lines that say what the names in the sets stand for, or nothing if there are none.
 std::string parametersText(const Program &program, std::span<const Parameter> parameters);
+
+/// The value of a result. Throws Abandoned with its error, which for a limit names the option that raises it.
+template <class T> T answerOf(Result<T> result) {
+  if (!result.ok())
+    throw Abandoned{{withRemedy(result.error().message), result.error().kind}};
+  return *std::move(result);
+}
+/// Makes the text of a report. If a limit is reached on the way, the answer stands, and a note says so.
+void printWithinLimits(const Function &function, Report &report, const std::function<std::string()> &text);
 
 } // namespace polydom::tool

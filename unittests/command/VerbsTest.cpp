@@ -55,7 +55,7 @@ end:
 }
 
 TEST_F(Verbs, DomainsExplainsAnExclusion) {
-  const std::string text = polydom({"domains", "-"}, guardedLoop("f")).output;
+  const std::string text = polydom({"domains", "-", "--blocks"}, guardedLoop("f")).output;
   EXPECT_THAT(text, HasSubstr("parameters, read as signed: i64 count, i64 count2"));
   EXPECT_THAT(text, HasSubstr("undefined behaviour from %next"));
 }
@@ -116,7 +116,7 @@ TEST_F(Verbs, CheckFollowsTheAssumptions) {
 
 TEST_F(Verbs, CheckExplainsTheGap) {
   const std::string proved = polydom({"check", "-"}, guardedLoop("f")).output;
-  EXPECT_THAT(proved, HasSubstr("loop %loop: proved, needs nsw"));
+  EXPECT_THAT(proved, HasSubstr("loop at %loop: proved, needs nsw"));
   EXPECT_THAT(proved, HasSubstr("count > 0 and count2 <= 0"));
   EXPECT_THAT(proved, HasSubstr("nsw on %next: in the gap it overflows"));
   const std::string refuted = polydom({"check", "-", "--assume", "nsw"}, guardedLoop("f", "")).output;

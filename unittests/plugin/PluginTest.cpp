@@ -38,7 +38,7 @@ TEST(Plugin, PrintsDomains) {
 TEST(Plugin, FailsOnARefutedLoop) {
   const Finished proved = opt("polydom-check"), refuted = opt("polydom-check<none;exact>");
   EXPECT_EQ(proved.status, 0);
-  EXPECT_THAT(proved.errors, HasSubstr("loop %loop: proved, needs nsw; gap [n] -> { [] : n <= 0 }"));
+  EXPECT_THAT(proved.errors, HasSubstr("loop %loop: proved, needs nsw; gap { [] : n <= 0 }"));
   EXPECT_EQ(refuted.status, 1);
   EXPECT_THAT(refuted.errors, HasSubstr("witness n = 0"));
   EXPECT_THAT(opt("polydom-check<nsv>").errors, HasSubstr("unknown pass name"));
@@ -55,7 +55,7 @@ TEST(Plugin, RemarksOnSourceLines) {
                     source})
         ->errors;
   };
-  EXPECT_THAT(clang("-Rpass=polydom"), HasSubstr("<stdin>:2:3: remark: loop runs in [rows] -> { [i0] : "));
+  EXPECT_THAT(clang("-Rpass=polydom"), HasSubstr("<stdin>:2:3: remark: loop runs in { [i] : 0 <= i < rows"));
   EXPECT_THAT(clang("-Rpass-missed=polydom"), HasSubstr("<stdin>:3:3: remark: loop runs in at most "));
   EXPECT_THAT(clang("-Rpass-analysis=polydom"), HasSubstr("<stdin>:2:3: remark: after-loop check: proved"));
   EXPECT_EQ(clang("-Wall"), "");

@@ -4,19 +4,9 @@
 #pragma once
 
 #include "polydom/formats/Claims.h"
-
-#include <unordered_map>
+#include "polydom/formats/SetPrinter.h"
 
 namespace polydom {
-
-/// Prints sets in their simplified form, and simplifies each distinct set once.
-class SetPrinter {
-public:
-  const std::string &operator()(const Set &set);
-
-private:
-  std::unordered_map<std::string, std::string> simplified;
-};
 
 /// One line of JSON, without the line end. A `file` that is not empty is recorded as the source of the
 /// program. Domains in `variables` are written as version 2, and so are any that have a loop variable or an

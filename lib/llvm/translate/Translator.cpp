@@ -6,10 +6,8 @@
 #include "llvm/translate/Understood.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -20,21 +18,6 @@ SourceLocation locate(const llvm::DILocation *place) {
   if (!place || place->getLine() == 0)
     return {};
   return {place->getFilename().str(), place->getLine(), place->getColumn()};
-}
-
-bool isUnsigned(const llvm::DIType *type) {
-  // Through typedefs, qualifiers and enumerations.
-  while (type != nullptr && !llvm::isa<llvm::DIBasicType>(type) &&
-         type->getTag() != llvm::dwarf::DW_TAG_pointer_type)
-    if (const auto *derived = llvm::dyn_cast<llvm::DIDerivedType>(type))
-      type = derived->getBaseType();
-    else
-      type = type->getTag() == llvm::dwarf::DW_TAG_enumeration_type
-                 ? llvm::cast<llvm::DICompositeType>(type)->getBaseType()
-                 : nullptr;
-  const auto *basic = llvm::dyn_cast_or_null<llvm::DIBasicType>(type);
-  return basic != nullptr && (basic->getSignedness() == llvm::DIBasicType::Signedness::Unsigned ||
-                              basic->getEncoding() == llvm::dwarf::DW_ATE_boolean);
 }
 
 const llvm::Instruction *lastToRun(const llvm::BasicBlock &block, Callees &callees) {
@@ -257,26 +240,6 @@ void Translator::markProgress() {
         if (const auto *start = llvm::dyn_cast_or_null<llvm::DILocation>(loop->getOperand(1)))
           header.location = locate(start);
     }
-}
-
-void Translator::nameFromDebugInfo() {
-  for (const BlockId id : order)
-    for (const llvm::Instruction &instruction : *blocks[id])
-      for (const llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
-        if (record.isDbgDeclare() || record.hasArgList() || record.getExpression()->getNumElements() != 0)
-          continue;
-        const llvm::Value *described = record.getVariableLocationOp(0);
-        if (!described || llvm::isa<llvm::Constant>(described))
-          continue;
-        ValueId value = integers.lookup_or(described, none);
-        if (const Address address = pointers.lookup(described); address.base != none)
-          value = address.offset == none ? address.base : address.offset;
-        if (value != none && origins[value] == described && graph.values[value].sourceName.empty()) {
-          graph.values[value].sourceName = record.getVariable()->getName().str();
-          graph.values[value].flags.isUnsigned =
-              described->getType()->isIntegerTy() && isUnsigned(record.getVariable()->getType());
-        }
-      }
 }
 
 std::string Translator::nameOf(const llvm::Value &value) const {
