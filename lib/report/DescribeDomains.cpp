@@ -76,6 +76,8 @@ private:
       return fmt::format("arithmetic at {} that only --exact follows", placeOf(exclusion));
     if (exclusion.reason == Reason::Infinite)
       return "an endless loop at " + placeOf(exclusion);
+    if (isAddress(exclusion))
+      return "an address that overflows at " + placeOf(exclusion);
     return exclusion.cause == none || !exclusion.exact
                ? "undefined behaviour at " + placeOf(exclusion)
                : "undefined behaviour from " + operationText(program, exclusion.cause);
@@ -107,7 +109,7 @@ private:
     const std::string cause = causeOf(exclusion);
     std::vector<std::string> &summed = exclusion.exact ? others : possible;
     if (!exclusion.exact && isAddress(exclusion))
-      return addOnce(possible, "an address that overflows at " + placeOf(exclusion));
+      return addOnce(possible, cause);
     if (isTooLong(exclusion.set) || (lines.size() >= mostListed && !isAddress(exclusion)))
       return addOnce(summed, cause);
     const Context context = exclusion.set.context();

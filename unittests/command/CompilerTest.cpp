@@ -25,7 +25,8 @@ TEST_F(Compiling, ReportsHaveSourceLinesAndNames) {
   std::filesystem::copy(POLYDOM_SOURCE_DIR "/examples/c/after_loop.c", path);
   const Finished finished = polydom({"check", path});
   EXPECT_EQ(finished.status, 0) << finished.errors;
-  EXPECT_THAT(finished.output, HasSubstr("nsw on %inc (i, " + path + ":8:12)"));
+  EXPECT_THAT(finished.output, HasSubstr("nsw on i + 1 at line 8"));
+  EXPECT_THAT(polydom({"domains", path, "--blocks"}).output, HasSubstr("%arrayidx (" + path + ":7:7)"));
 }
 
 TEST_F(Compiling, ClangsErrorsAreBadInput) {
