@@ -18,7 +18,11 @@ Budget::Budget(const Context &context) : Budget(context, endlessWork) {}
 Budget::Budget(const Context &context, std::uint64_t work)
     : owner(context.pinned()), outer(std::exchange(state().innermost, this)),
       allowed(std::min({work, endlessWork, outer != nullptr ? outer->left() : state().limits.work})),
-      nextCheck(std::min(allowed + 1, workBetweenClockReadings)) {}
+      nextCheck(std::min(allowed + 1, workBetweenClockReadings)) {
+  // Many short questions in a row must read the clock as often as one long one.
+  if (outer != nullptr && outer->used >= outer->nextCheck)
+    nextCheck = 0;
+}
 
 Budget::~Budget() {
   assert(state().innermost == this && "budgets end in the reverse of the order in which they began");

@@ -1,6 +1,7 @@
 #include "polydom/sets/Set.h"
 
 #include "sets/Isl.h"
+#include "support/Budget.h"
 
 #include <gtest/gtest.h>
 #include <isl/id.h>
@@ -167,6 +168,17 @@ TEST(Context, OutlivesItsThreadWhileASetNeedsIt) {
   std::thread([&] { set = parsed("{ [i] : 0 <= i < 3 }"); }).join();
   EXPECT_EQ(set.points()->size(), 3U);
   EXPECT_EQ(*set.in(Context::ofThisThread()), parsed("{ [i] : 0 <= i <= 2 }"));
+}
+
+TEST(Budget, ShortQuestionsInARowReachTheClock) {
+  Context context;
+  context.setLimits({.work = ~std::uint64_t{0}, .timeout = std::chrono::milliseconds(1)});
+  const Budget outer(context);
+  const auto askOften = [&] {
+    for (int question = 0; question < 100'000'000; ++question)
+      Budget{context}.spend(100);
+  };
+  EXPECT_THROW(askOften(), Abandoned);
 }
 
 TEST(Budget, EitherLimitStopsIslAndLeavesTheContextUsable) {
