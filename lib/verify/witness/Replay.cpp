@@ -86,11 +86,13 @@ Replayed Replayer::run(Monitor &watcher, const Trial &given) {
     execution.outcome = Outcome::Infinite;
   monitor->finish(execution);
   result.mayVary |= execution.choiceCount > 0;
-  for (std::size_t index = 0; index < arguments.size(); ++index)
-    if (const ValueId id = program.arguments()[index]; isPlainInteger(program.value(id)) ||
-                                                       arguments[index] != 0 || observed.decisive[id] ||
-                                                       (program.value(id).flags.floating && matters(id)))
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const ValueId id = program.arguments()[index];
+    const Value &value = program.value(id);
+    if (isPlainInteger(value) || observed.decisive[id] || arguments[index] == sharedAddress ||
+        (value.flags.floating && matters(id)))
       list(id, Instance(interpreter).value(id).value_or(arguments[index]), result.arguments);
+  }
   return std::move(result);
 }
 
