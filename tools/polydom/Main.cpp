@@ -35,6 +35,7 @@ constexpr const char *exitStatuses = R"(Exit status:
   1  something is refuted
   2  bad input or usage
   3  nothing is refuted, but something is unknown or there was nothing to do
+  4  an internal error
 
 Run `polydom VERB --help` for the options of a verb.)";
 

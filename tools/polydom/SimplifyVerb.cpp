@@ -3,6 +3,7 @@
 #include "Batch.h"
 #include "Output.h"
 #include "Process.h"
+#include "Wording.h"
 #include "polydom/sets/SharedBudget.h"
 #include "polydom/simplify/Simplify.h"
 
@@ -21,14 +22,6 @@ std::string_view trimmed(std::string_view text) { return text.substr(0, text.fin
 std::pair<std::string_view, std::string_view> fieldsOf(std::string_view line) {
   const std::size_t tab = line.find('\t', line.find('}'));
   return {trimmed(line.substr(0, tab)), tab == line.npos ? "" : trimmed(line.substr(tab + 1))};
-}
-
-/// The error's message, with the option that raises its limit if there is one.
-std::string withCure(const Error &error) {
-  for (const auto &[limit, option] : {std::pair("work budget", "--work"), {"time limit", "--timeout"}})
-    if (error.kind == Error::Kind::Limit && error.message.find(limit) != std::string::npos)
-      return fmt::format("{}; {} raises it", error.message, option);
-  return error.message;
 }
 
 class SimplifyVerb : public Verb {
@@ -70,7 +63,7 @@ private:
     const auto [setText, contextText] = fieldsOf(line);
     // Past a limit the set stays as it is, so that the lines of the output still match those of the input.
     const auto fail = [&, given = setText](std::string_view part, const Error &error) {
-      complain(fmt::format("{}:{}: {}{}", path, number, part, withCure(error)));
+      complain(fmt::format("{}:{}: {}{}", path, number, part, withRemedy(error.message)));
       if (error.kind == Error::Kind::Invalid)
         return Status::BadInput;
       writeOutput(std::string(given) + '\n');
