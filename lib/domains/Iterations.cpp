@@ -84,9 +84,8 @@ private:
           cut(started, space.logic.within(k, {.hi = space.placesUpTo(loop, period - 1).hi}), Unknowns::Keep);
     for (const Formula exit : otherExits)
       for (const Disjunct &leaving : toUnion(cut(started, exit, Unknowns::Drop))) {
-        left =
-            presburger::subtract(table, std::move(left),
-                                 laterIterations(space, presburger::intersect(table, {leaving}, left), loop));
+        const Union later = laterIterations(space, presburger::intersect(table, {leaving}, left), loop);
+        left = presburger::subtract(table, std::move(left), later);
         presburger::coalesce(table, left, presburger::Effort::Full);
       }
     return toShared(std::move(left), entry[0]->endless);
