@@ -23,6 +23,15 @@ function(polydom_configure target)
   target_link_libraries(${target} PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 endfunction()
 
+# Precompiles the usual headers of the standard library and fmt for a target, and the given ones.
+function(polydom_precompile target)
+  set(usual algorithm array bit chrono filesystem functional map memory memory_resource mutex numeric optional
+            ostream random ranges set span sstream string unordered_map unordered_set variant vector
+            fmt/format.h gmpxx.h ${ARGN})
+  list(TRANSFORM usual REPLACE "(.+)" "<\\1>")
+  target_precompile_headers(${target} PRIVATE ${usual})
+endfunction()
+
 # Adds the static library polydom::<name> from folders of lib/.
 function(polydom_add_library target name)
   polydom_sources(sources ${ARGN})

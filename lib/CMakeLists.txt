@@ -1,10 +1,13 @@
 polydom_add_library(polydom polydom
                     support sets presburger notation simplify program domains queries verify claims report)
 target_link_libraries(polydom PUBLIC polydom::isl Threads::Threads)
+polydom_precompile(polydom)
 
 if(POLYDOM_LLVM)
   polydom_add_library(polydom-llvm llvm llvm)
   target_link_libraries(polydom-llvm PUBLIC polydom)
+  polydom_precompile(polydom-llvm llvm/Analysis/AliasAnalysis.h llvm/Analysis/LoopInfo.h
+                     llvm/Analysis/TargetLibraryInfo.h llvm/IR/Dominators.h llvm/IR/IntrinsicInst.h llvm/IR/Module.h)
   target_include_directories(polydom-llvm SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
   target_compile_definitions(polydom-llvm PUBLIC POLYDOM_HAS_LLVM)
   target_compile_definitions(polydom-llvm PUBLIC $<BUILD_INTERFACE:POLYDOM_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}">)
@@ -29,5 +32,5 @@ if(POLYDOM_SANITIZE)
   # A replay runs millions of steps, which takes minutes under the sanitizers without optimization.
   polydom_sources(replaying program/interpret)
   set_source_files_properties(${replaying} verify/prove/ClaimMonitor.cpp verify/witness/Replay.cpp
-                              PROPERTIES COMPILE_OPTIONS -O2)
+                              PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -11,6 +11,7 @@ polydom_sources(sources polydom)
 list(FILTER sources EXCLUDE REGEX "/(Process|Interrupts).cpp$")
 polydom_add_program(polydom-command SOURCES ${sources} LIBRARIES polydom::llvm polydom-process CLI11::CLI11
                     ${POLYDOM_CLANG_OPTIONS} LLVMOption)
+polydom_precompile(polydom-command)
 set_target_properties(polydom-command PROPERTIES OUTPUT_NAME polydom)
 target_compile_definitions(polydom-command PRIVATE POLYDOM_VERSION="${PROJECT_VERSION}")
 # A position-independent program would relocate all of LLVM's tables at every start.

@@ -5,9 +5,10 @@ set(matched domains queries verify claims report) # also use the matchers; all o
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.cpp)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders manual) # It builds itself.
+list(REMOVE_ITEM folders manual layout)
+list(PREPEND folders layout) # The others share its precompiled headers.
 if(POLYDOM_LLVM)
-  add_subdirectory(manual)
+  add_subdirectory(manual) # It builds itself.
 endif()
 
 foreach(folder IN LISTS folders)
@@ -25,6 +26,11 @@ foreach(folder IN LISTS folders)
   polydom_define_paths(test-${folder})
   target_include_directories(test-${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_options(test-${folder} PRIVATE -O0)
+  if(folder STREQUAL layout)
+    polydom_precompile(test-layout fstream gmock/gmock.h)
+  else()
+    target_precompile_headers(test-${folder} REUSE_FROM test-layout)
+  endif()
   add_test(NAME ${folder} COMMAND test-${folder} --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES LABELS unit)
 endforeach()

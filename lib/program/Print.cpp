@@ -34,7 +34,7 @@ constexpr const char *floatPredicates[] = {"false", "oeq", "ogt", "oge", "olt", 
 
 std::string typeOf(unsigned bits) { return bits == unbounded ? "int" : "i" + std::to_string(bits); }
 
-std::string quoted(const std::string &name) {
+std::string inQuotes(const std::string &name) {
   const auto plain = [](unsigned char c) { return std::isalnum(c) || c == '.' || c == '_'; };
   if (!name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) && std::ranges::all_of(name, plain))
     return name;
@@ -74,7 +74,7 @@ public:
     const auto declared = [&](ValueId id) {
       return typeOf(program.value(id).bits) + rangeOf(id) + " " + names[id];
     };
-    std::string text = "define void @" + quoted(program.name()) + "(" +
+    std::string text = "define void @" + inQuotes(program.name()) + "(" +
                        listed(program.arguments(), declared) +
                        (program.graph().mustReturn ? ") willreturn {\n" : ") {\n");
     for (const BlockId block : program.order()) {
@@ -94,7 +94,7 @@ private:
     std::string name = wanted;
     for (unsigned &uses = suffixes[wanted]; !taken.insert(name).second;)
       name = wanted + "." + std::to_string(++uses);
-    return quoted(name);
+    return inQuotes(name);
   }
 
   std::string nameOf(const Value &value) {

@@ -1,5 +1,6 @@
 polydom_sources(sources .)
 polydom_add_program(polydom-campaign SOURCES ${sources} LIBRARIES polydom::llvm polydom-process)
+polydom_precompile(polydom-campaign)
 target_include_directories(polydom-campaign PRIVATE .)
 target_compile_definitions(polydom-campaign PRIVATE POLYDOM_COMMAND="$<TARGET_FILE:polydom-command>")
 add_dependencies(polydom-campaign polydom-command)
