@@ -10,9 +10,8 @@
 namespace polydom::bench {
 namespace {
 
-/// Real code has a few irreducible functions, and refusing them is part of the work.
 template <class T> std::string faultOf(const Result<T> &result) {
-  return result || result.error().kind == Error::Kind::Unsupported ? "" : result.error().message;
+  return result ? "" : result.error().message;
 }
 
 /// Times `work` on each function of each workload.

@@ -1,7 +1,6 @@
 /// Verification of a function's own domains: when they are right, when one point is wrong, and from JSON.
 #include "Measure.h"
 #include "Workloads.h"
-#include "polydom/domains/Values.h"
 #include "polydom/formats/Claims.h"
 #include "polydom/formats/DomainsJson.h"
 #include "polydom/llvm/Claims.h"
@@ -49,29 +48,6 @@ void scevCounts(benchmark::State &state, const std::string &ir) {
   });
 }
 
-/// How many loops polydom and ScalarEvolution count exactly, each loop taken alone.
-void countedLoops(benchmark::State &state, const char *library) {
-  const IrModule module = *IrModule::parse(workloadIr(library));
-  measure(state, [&] {
-    double loops = 0, ours = 0, theirs = 0;
-    for (std::size_t index = 0; index < module.size(); ++index) {
-      const Result<Program> program = module.program(index);
-      if (!program)
-        continue;
-      for (LoopId loop = 0; loop < program->loops().size(); ++loop, ++loops) {
-        const Result<TripCounts> counts = tripCounts(*program, {.region = Region::ofLoop(*program, loop)});
-        ours += counts && counts->loops.front().exact;
-      }
-      module.withFunction(index, [&](llvm::Function &function) {
-        for (const ScevLoop &loop : *scevClaims(function))
-          theirs += loop.counts.front().kind == ScevCount::Kind::Exact;
-      });
-    }
-    state.counters.insert({{"loops", loops}, {"polydom", ours}, {"scev", theirs}});
-    return std::string();
-  });
-}
-
 /// A 64-bit loop, with the right domain or with one instance too many at n = 2^40.
 void needle(benchmark::State &state, const char *domain, Verdict unwanted) {
   ProgramBuilder b("needle", 64);
@@ -87,10 +63,6 @@ BENCHMARK_CAPTURE(needle, wrong, "[n] -> { [i] : 0 <= i < n or i = n = 2^40 }", 
 const bool registered = [] {
   registerWorkloads("verify/claims", ownDomains);
   registerWorkloads("verify/scev", scevCounts);
-  for (const char *library :
-       {"stb_dxt", "stb_image", "stb_image_resize", "stb_image_write", "stb_truetype", "stb_vorbis"})
-    benchmark::RegisterBenchmark(("verify/counted/" + std::string(library)).c_str(), countedLoops, library)
-        ->Iterations(1);
   return true;
 }();
 

@@ -99,6 +99,64 @@ constexpr Family table[] = {
     {"residues", 30, 200, residues},  {"bits", 8, 40, bits},
 };
 
+/// Each loop starts where the last one ended.
+std::string chain(int size) {
+  const auto loop = [](int k) { return format("for (; i < p{0}; i++) A[i] += {0};\n", k); };
+  return function(longParameters(size), "long i = 0;\n" + repeated(size, loop));
+}
+
+/// Remainder loops, each with half the step of the last.
+std::string ladder(int size) {
+  const auto loop = [&](int k) {
+    return format("for (; i + {0} <= n; i += {0}) A[i] += {1};\n", 1L << (size - 1 - k), k);
+  };
+  return function("long n,", "long i = 0;\n" + repeated(size, loop));
+}
+
+/// A bound that is clamped again and again.
+std::string clamps(int size) {
+  const auto clamp = [](int k) { return format("if (n > p{0}) n = p{0};\n", k); };
+  return function("long n," + longParameters(size),
+                  repeated(size, clamp) + "for (long i = 0; i < n; i++) A[i] += 1;");
+}
+
+constexpr std::string_view macros = R"(
+#define floord(n, d) ((n) < 0 ? -((-(n) + (d) - 1) / (d)) : (n) / (d))
+#define min(x, y) ((x) < (y) ? (x) : (y))
+#define max(x, y) ((x) > (y) ? (x) : (y))
+)";
+
+/// A stencil in so many dimensions of space, each skewed by time, in tiles. In `diamond` tiles, time is tiled
+/// along both slopes of the first dimension.
+std::string stencil(int size, bool diamond) {
+  std::string tiles = diamond ? "for (int a = -1 - floord(N, 32); a <= floord(T - 2, 32); a++)\n"
+                              : "for (int a = 0; a <= floord(T - 1, 32); a++)\n";
+  std::string from = diamond ? "max(0, 16 * a + 16 * c0)" : "32 * a", points;
+  std::string to = diamond ? "min(T - 1, 16 * a + 16 * c0 + 31)" : "min(T - 1, 32 * a + 31)";
+  for (int k = 0; k < size; ++k) {
+    const bool twoSlopes = diamond && k == 0;
+    tiles += format("for (int c{0} = max(0, a); c{0} <= min(floord(T + N - 3, 32), floord(32 * a + {1}N + "
+                    "29, 32)); c{0}++)\n",
+                    k, diamond ? "2 * " : "");
+    from = format("max({}, 32 * c{} - N + 2)", from, k);
+    to = format("min({}, 32 * c{} + 30)", to, k);
+    const std::string low = format("max(32 * c{}, t + 1)", k),
+                      high = format("min(32 * c{} + 31, t + N - 2)", k);
+    points += format("for (int i{0} = {1}; i{0} <= {2}; i{0}++)\n", k,
+                     twoSlopes ? "max(" + low + ", 2 * t - 32 * a - 31)" : low,
+                     twoSlopes ? "min(" + high + ", 2 * t - 32 * a)" : high);
+  }
+  return std::string(macros) +
+         function("int T, int N,",
+                  format("{}for (int t = {}; t <= {}; t++)\n{}A[i0] += 1;", tiles, from, to, points));
+}
+
+constexpr Family shapeTable[] = {{"chain", 10, 30, chain},
+                                 {"ladder", 10, 30, ladder},
+                                 {"clamps", 10, 30, clamps},
+                                 {"skewed", 1, 3, [](int size) { return stencil(size, false); }},
+                                 {"diamond", 1, 3, [](int size) { return stencil(size, true); }}};
+
 std::string run(const tool::Command &command) {
   Result<std::string> output = tool::outputOf(command);
   if (!output)
@@ -119,16 +177,26 @@ std::string canonical(std::string_view source) {
   return run({{llvmTool("opt"), passes, "-S"}, raw});
 }
 
+std::string optimize(std::string_view source) {
+  return compile(source, {"-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"});
+}
+
 std::string library(std::string_view name) {
   std::string macro(name);
   std::ranges::transform(macro, macro.begin(), [](unsigned char c) { return std::toupper(c); });
-  return compile(format("#include <string.h>\n#define {}_IMPLEMENTATION\n#include <stb/{}.h>\n", macro, name),
-                 {"-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"});
+  return optimize(
+      format("#include <string.h>\n#define {}_IMPLEMENTATION\n#include <stb/{}.h>\n", macro, name));
 }
 
 } // namespace
 
 std::span<const Family> families() { return table; }
+
+std::span<const Family> shapes() { return shapeTable; }
+
+std::string shapeIr(const Family &shape, int size, bool optimized) {
+  return optimized ? optimize(shape.source(size)) : compile(shape.source(size), {"-O0"});
+}
 
 std::string workloadIr(std::string_view name, int size) {
   if (name == "kernels")

@@ -18,6 +18,11 @@ struct Family {
 
 std::span<const Family> families();
 
+/// Shapes whose domains have many cases. Their sizes are the multiples of `small` up to `large`.
+std::span<const Family> shapes();
+/// Its IR as it is written, or after -O2.
+std::string shapeIr(const Family &shape, int size, bool optimized);
+
 /// One of `families()` at this size; "kernels", ten textbook nests; or a library of libstb-dev such as
 /// "stb_image", at -O2. Runs clang and opt, and throws std::runtime_error if they fail.
 std::string workloadIr(std::string_view name, int size = 0);

@@ -94,7 +94,7 @@ public:
     const domains::Scope scope(program, claim.region);
     std::unordered_map<std::string_view, unsigned> namesakes;
     for (const BasicBlock &block : program.graph().blocks)
-      ++namesakes[block.name];
+      namesakes[block.name] += block.partOf == none;
     for (const WrittenClaim::Statement &statement : written.statements) {
       if (const auto found = namesakes.find(statement.name); found != namesakes.end() && found->second > 1) {
         claim.doubt = "several blocks are called '" + statement.name + "'";

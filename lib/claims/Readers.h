@@ -10,11 +10,6 @@ namespace polydom::formats {
   throw Abandoned{{std::string(place).append(": ").append(cause)}};
 }
 
-/// For input that is well formed, but that the model cannot express.
-[[noreturn]] inline void refuse(std::string cause) {
-  throw Abandoned{{std::move(cause), Error::Kind::Unsupported}};
-}
-
 /// Whether it has only digits, as LLVM calls a value or a block without a name.
 inline bool isNumbered(std::string_view name) { return name.find_first_not_of("0123456789") == name.npos; }
 

@@ -46,6 +46,7 @@ struct Event {
   bool afterCall = false;
   /// The event is that the loop of this header is never left.
   bool neverLeft = false;
+  Formula hazard{}; ///< Otherwise, where it happens in the block.
 
   /// Given that calls return.
   bool exact() const { return approximation == 0; }

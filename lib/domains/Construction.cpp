@@ -1,5 +1,8 @@
 #include "domains/Construction.h"
 
+#include "domains/Caps.h"
+#include "program/Instructions.h"
+
 namespace polydom::domains {
 
 Construction::Construction(const Program &program, const DomainOptions &options, bool domainsAlone)
@@ -32,7 +35,9 @@ Construction::Output::Rewritten &Construction::Output::rewrite(BlockId block) {
       rewritten.try_emplace(&domain, Rewritten{{}, made.analysis.scope().loopOf(block), domain.exact()});
   Rewritten &own = entry->second;
   if (isNew)
-    own.instances = dimensions.rewrite(domain.instances(), own.level, own.exact);
+    own.instances = dimensions.rewrite(own.exact ? domain.instances()
+                                                 : withinCaps(made.analysis, domain.instances(), own.level),
+                                       own.level, own.exact);
   return own;
 }
 
@@ -40,6 +45,8 @@ std::vector<BlockDomain> Construction::Output::blocks() {
   std::vector<BlockDomain> all;
   all.reserve(made.analysis.scope().blocks().size());
   for (const BlockId block : made.analysis.scope().blocks()) {
+    if (!isWritten(made.space.program, block))
+      continue;
     Rewritten &domain = rewrite(block);
     if (!domain.written)
       domain.written = dimensions.write(writer, domain.instances, domain.level);

@@ -2,6 +2,7 @@
 #include "domains/Analysis.h"
 #include "domains/Iterations.h"
 #include "presburger/Algebra.h"
+#include "program/Instructions.h"
 
 #include <utility>
 
@@ -37,9 +38,7 @@ Union Analysis::withoutEventInside(LoopId id, Union entries, const Event &event)
   // Either only the entries into the loop are over-approximated, or the block runs in every iteration that
   // does not leave.
   const bool certain = event.approximation <= loop.begin ||
-                       (event.sure && inner == id && std::ranges::all_of(loop.latches, [&](BlockId latch) {
-                          return program.dominates(event.block, latch);
-                        }));
+                       (event.sure && inner == id && runsInEachIteration(program, id, event.block));
   if (!certain || entries.empty())
     return entries;
   const LoopId outer = region.parentOf(id);

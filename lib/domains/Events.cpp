@@ -167,7 +167,8 @@ void EventFinder::record(Formula hazard, Reason reason, ValueId cause) {
   if (hit.disjuncts.empty())
     return;
   const Approximation approximation = hit.exact ? domain.approximation : program.position(current) + 1;
-  found.push_back({reason, current, cause, toUnion(hit.disjuncts), approximation, hit.exact, afterCall});
+  found.push_back(
+      {reason, current, cause, toUnion(hit.disjuncts), approximation, hit.exact, afterCall, false, hazard});
 }
 
 } // namespace polydom::domains

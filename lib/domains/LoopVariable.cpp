@@ -56,8 +56,7 @@ ValueId variableOf(const Program &program, LoopId id) {
     if (code.condition == none ||
         std::ranges::all_of(code.successors, [&](BlockId next) { return program.contains(id, next); }))
       continue;
-    bool alone =
-        std::ranges::all_of(loop.latches, [&](BlockId latch) { return program.dominates(block, latch); });
+    bool alone = runsInEachIteration(program, id, block);
     const std::vector<ValueId> phis = phisBehind(program, id, code.condition, alone);
     for (const ValueId phi : phis) {
       const Value &value = program.value(phi);

@@ -54,7 +54,8 @@ std::vector<llvm::AllocaInst *> promotableAllocas(llvm::Function &function) {
   return found;
 }
 
-/// Promotion would renumber the unnamed values, so their numbers become their names.
+} // namespace
+
 void pinNumbers(llvm::Function &function) {
   unsigned slot = 0;
   const auto pin = [&](llvm::Value &value) {
@@ -67,8 +68,6 @@ void pinNumbers(llvm::Function &function) {
     llvm::for_each(block, pin);
   }
 }
-
-} // namespace
 
 Replacements promote(llvm::Function &function) {
   Replacements replacements;

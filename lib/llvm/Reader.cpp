@@ -1,5 +1,6 @@
 #include "polydom/llvm/Reader.h"
 
+#include "llvm/Follow.h"
 #include "llvm/Original.h"
 #include "llvm/Parse.h"
 #include "llvm/Promote.h"
@@ -54,6 +55,45 @@ struct IrModule::State : Module {
     const std::scoped_lock lock(mutex);
     const llvm::Function *found = module->getFunction(name);
     return found != nullptr && found->isDeclaration();
+  }
+
+  static Graph graphOf(const std::shared_ptr<State> &state, std::size_t index, bool follows) {
+    const std::scoped_lock lock(state->mutex);
+    Definition &definition = state->definitions[index];
+    definition.prepare();
+    std::optional<Followed> followed;
+    if (follows && followed.emplace(*definition.function).copy() == nullptr)
+      followed.reset();
+    Translator translator(followed ? *followed->copy() : *definition.function, nullptr);
+    if (state->whole)
+      translator.callees.isDefinedElsewhere = [&](llvm::StringRef callee) {
+        return !state->whole->onlyDeclares(callee);
+      };
+    translator.run();
+    for (const auto &[name, value] : *definition.replacements)
+      if (const llvm::Value *own =
+              value && followed ? followed->counterpart(value) : static_cast<llvm::Value *>(value))
+        translator.addAlias(name, own);
+    if (followed)
+      for (const auto &[name, value] : followed->replacements())
+        translator.addAlias(name, value);
+    Graph graph = std::move(translator.graph);
+    if (followed) {
+      auto block = static_cast<BlockId>(definition.function->size());
+      for (const BlockId host : followed->hosts()) {
+        graph.blocks[block].name = graph.blocks[host].name;
+        graph.blocks[block++].partOf = host;
+      }
+      graph.withCalls = [state, index] { return graphOf(state, index, /*follows=*/false); };
+    }
+    graph.name = definition.name;
+    graph.original = originalCode(state->original, index);
+    graph.module = state->whole ? state->whole : state;
+    for (Value &value : graph.values)
+      if (const Global *global =
+              state->whole && value.flags.global ? state->whole->global(value.name) : nullptr)
+        value.constant = global->mayBeLarger ? 0 : global->size;
+    return graph;
   }
 
   static Result<IrModule> load(std::string contents, const std::string &origin) {
@@ -113,27 +153,7 @@ void IrModule::withFunction(std::size_t index, const std::function<void(llvm::Fu
 }
 
 Result<Program> IrModule::program(std::size_t index) const {
-  Graph graph;
-  withFunction(index, [&](llvm::Function &function) {
-    Translator translator(function, nullptr);
-    if (state->whole)
-      translator.callees.isDefinedElsewhere = [&](llvm::StringRef callee) {
-        return !state->whole->onlyDeclares(callee);
-      };
-    translator.run();
-    for (const auto &[name, value] : *state->definitions[index].replacements)
-      if (value)
-        translator.addAlias(name, value);
-    graph = std::move(translator.graph);
-  });
-  graph.name = name(index);
-  graph.original = originalCode(state->original, index);
-  graph.module = state->whole ? state->whole : state;
-  for (Value &value : graph.values)
-    if (const Global *global =
-            state->whole && value.flags.global ? state->whole->global(value.name) : nullptr)
-      value.constant = global->mayBeLarger ? 0 : global->size;
-  return Program::create(std::move(graph));
+  return Program::create(State::graphOf(state, index, /*follows=*/true));
 }
 
 Result<Program> parseProgram(std::string_view ir, std::string_view function) {

@@ -1,8 +1,13 @@
+#include "domains/symbolic/Recurrence.h"
 #include "polydom/llvm/Claims.h"
-#include "program/Extension.h"
+#include "program/Instructions.h"
+#include "program/Polynomial.h"
 #include "support/Budget.h"
+#include "support/Text.h"
+#include "llvm/ScevValues.h"
 #include "llvm/translate/Translator.h"
 
+#include <fmt/core.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -13,100 +18,283 @@
 namespace polydom {
 namespace {
 
-/// A count with more terms, as a tree, is neither printed nor followed.
-constexpr unsigned maxTerms = 2000;
+using Kind = ScevCount::Kind;
+using llvm::SCEV;
 
-[[noreturn]] void refuse(const std::string &cause) { throw Abandoned{{cause, Error::Kind::Unsupported}}; }
+bool isKnown(const SCEV *count) { return !llvm::isa<llvm::SCEVCouldNotCompute>(count); }
 
-/// Turns ScalarEvolution's expressions into values. Their flags are what is being judged, and are ignored.
-class Materializer {
+/// A constant is read as unsigned.
+std::string textOf(const SCEV *expression) {
+  if (const auto *constant = llvm::dyn_cast<llvm::SCEVConstant>(expression))
+    return llvm::toString(constant->getAPInt(), 10, /*Signed=*/false);
+  std::string text;
+  if (expression->getExpressionSize() <= maxScevTerms)
+    llvm::raw_string_ostream(text) << *expression;
+  return text;
+}
+
+/// Makes the claims about one loop. Each has a program of its own, with the values that it needs.
+class LoopClaims {
 public:
-  Materializer(const Translation &translation, llvm::ScalarEvolution &evolution)
-      : extension(translation.program()), translation(translation), evolution(evolution) {}
-
-  ValueId valueOf(const llvm::SCEV *expression) {
-    if (const auto found = known.find(expression); found != known.end())
-      return found->second;
-    std::vector<ValueId> operands;
-    for (const llvm::SCEV *operand : expression->operands())
-      operands.push_back(valueOf(operand));
-    const ValueId id = make(expression, operands);
-    return known[expression] = id;
+  LoopClaims(const Translation &translation, llvm::ScalarEvolution &evolution, const llvm::Loop &loop,
+             LoopId id, const Context &context)
+      : translation(translation), program(translation.program()), evolution(evolution), loop(loop), id(id),
+        header(program.loop(id).header), context(context) {
+    loop.getExitingBlocks(exiting);
   }
 
-  Extension extension;
+  std::vector<ScevCount> run() && {
+    addCounts();
+    if (exiting.size() > 1)
+      std::ranges::for_each(exiting, std::bind_front(&LoopClaims::addExitCounts, this));
+    addPredicatedCount();
+    addTripMultiple();
+    for (llvm::BasicBlock *block : loop.blocks())
+      if (program.loopOf(translation.blockIdOf(*block)) == id)
+        llvm::for_each(*block, std::bind_front(&LoopClaims::addFlags, this));
+    // ScalarEvolution follows the edges behind a call that never returns, and the model does not.
+    const auto own =
+        program.order().subspan(program.loop(id).begin, program.loop(id).end - program.loop(id).begin);
+    if (std::ranges::count_if(own, std::bind_front(isWritten, std::cref(program))) != loop.getNumBlocks())
+      for (ScevCount &count : found)
+        count.claim = {.program = program, .doubt = "the loop holds a call that never returns"};
+    return std::move(found);
+  }
 
 private:
-  ValueId leaf(const llvm::Value &value) {
-    const Address address = translation.addressOf(value);
-    const ValueId id = address.base != none ? extension.binary(Op::Add, address.base, address.offset)
-                                            : translation.idOf(value);
-    if (id == none || llvm::isa<llvm::UndefValue>(value))
-      refuse("it rests on a value that the model does not have");
-    return id;
+  /// `fill` says what is claimed.
+  void add(Kind kind, std::string expression, const std::function<void(ScevValues &, Claim &)> &fill) {
+    const Claim empty{.program = program, .region = Region::ofLoop(program, id), .countsOnly = true};
+    Claim claim = empty;
+    try {
+      ScevValues values(translation, evolution);
+      fill(values, claim);
+      claim.program = values.extension.finish();
+    } catch (const Abandoned &abandoned) {
+      claim = empty;
+      claim.doubt = fmt::format("the {} is not understood: {}", describe(kind), abandoned.error.message);
+    }
+    found.push_back({kind, std::move(expression), std::move(claim)});
   }
 
-  ValueId fold(Op op, std::span<const ValueId> operands) {
-    ValueId result = operands.front();
-    for (const ValueId next : operands.subspan(1))
-      result =
-          op == Op::Select ? extension.sequentialMinimum(result, next) : extension.binary(op, result, next);
+  Set parse(const std::string &text) const { return orAbandon(Set::parse(text, context)); }
+
+  /// A count is unsigned, and a parameter is signed.
+  static ValueId addParameter(ScevValues &values, Claim &claim, const SCEV *count) {
+    const ValueId value = values.of(count);
+    const unsigned bits = values.extension.value(value).bits + 1;
+    return claim.parameters.emplace_back("count", values.extension.resize(value, bits), bits).value;
+  }
+
+  /// A constant rests on the range of the count that it was taken from, and so on that not being poison.
+  void restOn(ScevValues &values, Claim &claim, const SCEV *count) {
+    if (isKnown(count) && !llvm::isa<llvm::SCEVConstant>(count))
+      static_cast<void>(orError([&] { return addParameter(values, claim, count); }));
+  }
+
+  void claimCount(ScevValues &values, Claim &claim, const SCEV *count, bool exact) {
+    const bool isConstant = llvm::isa<llvm::SCEVConstant>(count);
+    if (!isConstant)
+      addParameter(values, claim, count);
+    claim.blocks.push_back({header,
+                            parse(isConstant ? "{ [i] : 0 <= i <= " + textOf(count) + " }"
+                                             : "[count] -> { [i] : 0 <= i <= count }"),
+                            exact});
+  }
+
+  void addCounts() {
+    const SCEV *exact = evolution.getBackedgeTakenCount(&loop),
+               *symbolic = evolution.getSymbolicMaxBackedgeTakenCount(&loop),
+               *constant = evolution.getConstantMaxBackedgeTakenCount(&loop);
+    for (const auto &[kind, count, isNew] :
+         {std::tuple{Kind::Exact, exact, true},
+          {Kind::SymbolicMaximum, symbolic, symbolic != exact && symbolic != constant},
+          {Kind::ConstantMaximum, constant, constant != exact}})
+      if (isNew && isKnown(count))
+        add(kind, textOf(count), [&, kind = kind, count = count](ScevValues &values, Claim &claim) {
+          claimCount(values, claim, count, kind == Kind::Exact);
+          if (kind == Kind::ConstantMaximum)
+            restOn(values, claim, isKnown(exact) ? exact : symbolic);
+        });
+  }
+
+  void addPredicatedCount() {
+    llvm::SmallVector<const llvm::SCEVPredicate *> predicates;
+    const SCEV *count = evolution.getPredicatedBackedgeTakenCount(&loop, predicates);
+    const bool exact = isKnown(count);
+    if (!exact)
+      count = evolution.getPredicatedSymbolicMaxBackedgeTakenCount(&loop, predicates);
+    if (!isKnown(count) || predicates.empty())
+      return;
+    const std::string conditions = listed(predicates, [](const llvm::SCEVPredicate *predicate) {
+      std::string text;
+      llvm::raw_string_ostream out(text);
+      predicate->print(out);
+      return llvm::StringRef(text).trim().str();
+    });
+    add(exact ? Kind::Predicated : Kind::PredicatedMaximum, textOf(count) + ", if " + conditions,
+        [&](ScevValues &values, Claim &claim) {
+          claimCount(values, claim, count, exact);
+          ValueId holds = values.extension.constant(-1, 1);
+          for (const llvm::SCEVPredicate *predicate : predicates)
+            holds = values.extension.binary(Op::And, holds, values.of(*predicate, loop, values.of(count)));
+          claim.parameters.push_back({"predicates", holds, 1});
+          claim.context = parse("[predicates] -> { : predicates < 0 }");
+        });
+  }
+
+  /// It is so wide that it never wraps.
+  ValueId counter(Extension &extension, unsigned bits) const {
+    return extension.counter(header, std::max(bits, 64U) + 2, {.nsw = true});
+  }
+
+  /// An i1 that is true if the block leaves the loop.
+  ValueId leaves(Extension &extension, BlockId block) const {
+    const BasicBlock &code = program.block(block);
+    if (code.condition == none || program.loopOf(block) != id)
+      unsupported("an exit is no branch of the loop itself");
+    const auto isOutside = [&](BlockId next) {
+      return extension.constant(program.contains(id, next) ? 0 : -1, 1);
+    };
+    if (code.terminator == Terminator::Branch)
+      return extension.select(code.condition, isOutside(code.successors[0]), isOutside(code.successors[1]));
+    ValueId result = isOutside(code.successors[0]);
+    for (std::size_t index = 0; index < code.cases.size(); ++index) {
+      const ValueId number = extension.constant(code.cases[index], program.value(code.condition).bits);
+      const ValueId matches = extension.compare(Predicate::Eq, code.condition, number);
+      result = extension.select(matches, isOutside(code.successors[index + 1]), result);
+    }
     return result;
   }
 
-  ValueId make(const llvm::SCEV *expression, std::span<const ValueId> operands) {
-    const auto bits = static_cast<unsigned>(evolution.getTypeSizeInBits(expression->getType()));
-    if (const auto *constant = llvm::dyn_cast<llvm::SCEVConstant>(expression))
-      return extension.constant(toInteger(constant->getAPInt()), bits);
-    if (const auto *unknown = llvm::dyn_cast<llvm::SCEVUnknown>(expression))
-      return leaf(*unknown->getValue());
-    if (const auto *recurrence = llvm::dyn_cast<llvm::SCEVAddRecExpr>(expression))
-      return extension.recurrence(translation.blockIdOf(*recurrence->getLoop()->getHeader()), operands);
-    if (llvm::isa<llvm::SCEVCastExpr>(expression))
-      return extension.resize(operands[0], bits,
-                              llvm::isa<llvm::SCEVSignExtendExpr>(expression) ? Op::SExt : Op::ZExt);
-    for (const auto &[type, op] : {std::pair{llvm::scAddExpr, Op::Add},
-                                   {llvm::scMulExpr, Op::Mul},
-                                   {llvm::scUDivExpr, Op::UDiv},
-                                   {llvm::scSMaxExpr, Op::SMax},
-                                   {llvm::scSMinExpr, Op::SMin},
-                                   {llvm::scUMaxExpr, Op::UMax},
-                                   {llvm::scUMinExpr, Op::UMin},
-                                   {llvm::scSequentialUMinExpr, Op::Select}})
-      if (expression->getSCEVType() == type)
-        return fold(op, operands);
-    refuse("it rests on vscale");
+  /// Claims that the i1 is never true at the end of the block.
+  void deny(Extension &extension, Claim &claim, BlockId block, ValueId wrong) const {
+    claim.blocks.push_back({extension.tripwire(block, wrong), parse("{ [i] : false }"), false});
+  }
+
+  /// An exit is taken in the iteration of its count if that is reached, and for an exact count in no other.
+  void addExitCounts(const llvm::BasicBlock *exit) {
+    using enum llvm::ScalarEvolution::ExitCountKind;
+    const SCEV *exact = evolution.getExitCount(&loop, exit, Exact),
+               *symbolic = evolution.getExitCount(&loop, exit, SymbolicMaximum),
+               *constant = evolution.getExitCount(&loop, exit, ConstantMaximum);
+    const BlockId block = translation.blockIdOf(*exit);
+    for (const auto &[kind, count, isNew] : {std::tuple{Kind::Exit, exact, true},
+                                             {Kind::ExitMaximum, symbolic, symbolic != exact},
+                                             {Kind::ExitMaximum, constant, constant != symbolic}})
+      if (isNew && isKnown(count))
+        add(kind, textOf(count) + ", at %" + program.block(block).name,
+            [&, kind = kind, count = count](ScevValues &values, Claim &claim) {
+              Extension &extension = values.extension;
+              const ValueId limit = addParameter(values, claim, count);
+              if (llvm::isa<llvm::SCEVConstant>(count)) {
+                claim.parameters.clear();
+                restOn(values, claim, symbolic);
+              }
+              const ValueId k = counter(extension, extension.value(limit).bits);
+              const ValueId due = extension.compare(
+                  Predicate::Eq, k, extension.resize(limit, extension.value(k).bits, Op::SExt));
+              const ValueId left = leaves(extension, block);
+              const ValueId differs = extension.compare(Predicate::Ne, due, left);
+              deny(extension, claim, block,
+                   kind == Kind::Exit ? differs : extension.binary(Op::And, due, differs));
+            });
+  }
+
+  /// The multiple of a constant count is that count.
+  void addTripMultiple() {
+    const unsigned multiple = evolution.getSmallConstantTripMultiple(&loop);
+    if (multiple == 1 || llvm::isa<llvm::SCEVConstant>(evolution.getBackedgeTakenCount(&loop)))
+      return;
+    add(Kind::TripMultiple, std::to_string(multiple), [&](ScevValues &values, Claim &claim) {
+      Extension &extension = values.extension;
+      restOn(values, claim, evolution.getBackedgeTakenCount(&loop));
+      const ValueId k = counter(extension, 0);
+      const unsigned bits = extension.value(k).bits;
+      const ValueId rest = extension.binary(Op::URem, k, extension.constant(multiple, bits));
+      const ValueId uneven = extension.compare(Predicate::Ne, rest, extension.constant(multiple - 1, bits));
+      for (const llvm::BasicBlock *exit : exiting) {
+        const BlockId block = translation.blockIdOf(*exit);
+        deny(extension, claim, block, extension.binary(Op::And, leaves(extension, block), uneven));
+      }
+    });
+  }
+
+  /// Whether the flags of the instructions already make the value its start plus so many times this step,
+  /// over the integers. Then a recurrence that wrapped would be poison.
+  bool followsFromFlags(ValueId value, const SCEV *step, Reading reading) const {
+    const Int::Lease lease;
+    Expander expander(program, [&](ValueId other) { return isInvariant(program, id, other); });
+    const std::optional<Progression> parts = alongLoop(expander.expand(value, reading), id);
+    const auto isFixed = [&](const auto &term) {
+      return std::ranges::all_of(term.first, [&](const Factor &factor) {
+        return factor.loop == none && isInvariant(program, id, factor.value);
+      });
+    };
+    if (!parts || parts->step.size() != 1 || !std::ranges::all_of(parts->first, isFixed) ||
+        !isFixed(*parts->step.begin()) || expander.metUndef())
+      return false;
+    // The start must fit too, although the value may be poison there. A phi or its increment never recovers.
+    const auto carries = [&](ValueId phi) {
+      return program.value(phi).op == Op::Phi &&
+             (phi == value || domains::carriedValue(program, phi) == value);
+    };
+    if (std::ranges::none_of(program.block(header).instructions, carries))
+      return false;
+    const auto &[factors, coefficient] = *parts->step.begin();
+    if (const auto *constant = llvm::dyn_cast<llvm::SCEVConstant>(step)) {
+      const llvm::APInt &number = constant->getAPInt();
+      return factors.empty() &&
+             coefficient ==
+                 Int(toInteger(reading == Reading::Signed ? number : number.zext(number.getBitWidth() + 1)));
+    }
+    llvm::Value *own =
+        factors.size() == 1 && coefficient == 1 ? translation.value(factors[0].value) : nullptr;
+    return own != nullptr && evolution.getSCEV(own) == step &&
+           factors[0].isUnsigned == (reading == Reading::Unsigned);
+  }
+
+  /// ScalarEvolution infers some flags only when a pass asks it to extend a recurrence.
+  void addFlags(llvm::Instruction &instruction) {
+    const auto *recurrence = instruction.getType()->isIntegerTy()
+                                 ? llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(&instruction))
+                                 : nullptr;
+    const ValueId value = translation.idOf(instruction);
+    if (recurrence == nullptr || recurrence->getLoop() != &loop || !recurrence->isAffine() || value == none)
+      return;
+    llvm::Type *wider = llvm::IntegerType::get(instruction.getContext(), 2 * program.value(value).bits);
+    evolution.getZeroExtendExpr(recurrence, wider);
+    evolution.getSignExtendExpr(recurrence, wider);
+    for (const bool isSigned : {false, true}) {
+      if (!(isSigned ? recurrence->hasNoSignedWrap() : recurrence->hasNoUnsignedWrap()) ||
+          followsFromFlags(value, recurrence->getOperand(1), isSigned ? Reading::Signed : Reading::Unsigned))
+        continue;
+      add(isSigned ? Kind::NoSignedWrap : Kind::NoUnsignedWrap,
+          '%' + program.value(value).name + " = " + textOf(recurrence),
+          [&](ScevValues &values, Claim &claim) {
+            Extension &extension = values.extension;
+            const ValueId wraps = values.leavesType(
+                *recurrence, counter(extension, program.value(value).bits), isSigned, isSigned);
+            // This is true, or poison with the value.
+            const ValueId zero = extension.constant(0, program.value(value).bits);
+            const ValueId defined =
+                extension.compare(Predicate::Eq, extension.binary(Op::And, value, zero), zero);
+            deny(extension, claim, translation.blockIdOf(*instruction.getParent()),
+                 extension.binary(Op::And, wraps, defined));
+          });
+    }
   }
 
   const Translation &translation;
+  const Program &program;
   llvm::ScalarEvolution &evolution;
-  llvm::DenseMap<const llvm::SCEV *, ValueId> known;
+  const llvm::Loop &loop;
+  const LoopId id;
+  const BlockId header;
+  const Context &context;
+  llvm::SmallVector<llvm::BasicBlock *> exiting;
+  std::vector<ScevCount> found;
 };
-
-ScevCount claimOf(ScevCount::Kind kind, const llvm::SCEV *count, const Program &program, LoopId loop,
-                  Materializer &values, const Context &context) {
-  ScevCount made{kind, "", {.program = program, .region = Region::ofLoop(program, loop), .countsOnly = true}};
-  try {
-    if (count->getExpressionSize() > maxTerms)
-      refuse("it is too large");
-    llvm::raw_string_ostream(made.expression) << *count;
-    std::string set = "[count] -> { [i] : 0 <= i <= count }";
-    if (const auto *constant = llvm::dyn_cast<llvm::SCEVConstant>(count)) {
-      made.expression =
-          toInteger(constant->getAPInt().zext(constant->getAPInt().getBitWidth() + 1)).get_str();
-      set = "{ [i] : 0 <= i <= " + made.expression + " }";
-    } else { // A count is unsigned, and a parameter is signed.
-      const ValueId value = values.valueOf(count);
-      const unsigned bits = values.extension.value(value).bits + 1;
-      made.claim.parameters.push_back({"count", values.extension.resize(value, bits), bits});
-    }
-    made.claim.blocks.push_back(
-        {program.loop(loop).header, orAbandon(Set::parse(set, context)), kind == ScevCount::Kind::Exact});
-  } catch (const Abandoned &abandoned) {
-    made.claim.doubt = "the count is not understood: " + abandoned.error.message;
-  }
-  return made;
-}
 
 std::vector<ScevLoop> collect(llvm::Function &function, const Context &context) {
   const Translation translation = orAbandon(Translation::of(function));
@@ -117,46 +305,29 @@ std::vector<ScevLoop> collect(llvm::Function &function, const Context &context) 
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   llvm::ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  Materializer values(translation, evolution);
 
   std::vector<ScevLoop> found;
-  for (LoopId id = 0; id < program.loops().size(); ++id) {
-    const llvm::Loop *loop = translation.loop(id, loops);
-    if (loop == nullptr)
-      continue;
-    const llvm::SCEV *exact = evolution.getBackedgeTakenCount(loop),
-                     *symbolic = evolution.getSymbolicMaxBackedgeTakenCount(loop),
-                     *constant = evolution.getConstantMaxBackedgeTakenCount(loop);
-    ScevLoop counted{program.loop(id).header, {}};
-    for (const auto &[kind, count, isNew] :
-         {std::tuple{ScevCount::Kind::Exact, exact, true},
-          {ScevCount::Kind::SymbolicMaximum, symbolic, symbolic != exact && symbolic != constant},
-          {ScevCount::Kind::ConstantMaximum, constant, constant != exact}})
-      if (isNew && !llvm::isa<llvm::SCEVCouldNotCompute>(count))
-        counted.counts.push_back(claimOf(kind, count, program, id, values, context));
-    // A constant maximum rests on the range of the other count, and so on that count not being poison.
-    if (counted.counts.size() > 1 && counted.counts.back().claim.parameters.empty())
-      counted.counts.back().claim.parameters = counted.counts.front().claim.parameters;
-    // ScalarEvolution follows the edges behind a call that never returns, and the model does not.
-    for (ScevCount &count : loop->getNumBlocks() == program.loop(id).end - program.loop(id).begin
-                                ? std::span<ScevCount>()
-                                : counted.counts)
-      count.claim = {.program = program, .doubt = "the loop holds a call that never returns"};
-    if (!counted.counts.empty())
-      found.push_back(std::move(counted));
-  }
-  const Program extended = values.extension.finish();
-  for (ScevLoop &loop : found)
-    for (ScevCount &count : loop.counts)
-      count.claim.program = extended;
+  for (LoopId id = 0; id < program.loops().size(); ++id)
+    if (const llvm::Loop *loop = translation.loop(id, loops))
+      if (std::vector<ScevCount> counts = LoopClaims(translation, evolution, *loop, id, context).run();
+          !counts.empty())
+        found.push_back({program.loop(id).header, std::move(counts)});
   return found;
 }
 
 } // namespace
 
-std::string_view nameOf(ScevCount::Kind kind) {
-  constexpr std::string_view names[] = {"exact", "symbolic maximum", "constant maximum"};
+std::string_view nameOf(Kind kind) {
+  constexpr std::string_view names[] = {
+      "exact",      "symbolic maximum",   "constant maximum", "exit", "exit maximum",
+      "predicated", "predicated maximum", "trip multiple",    "nuw",  "nsw"};
   return names[static_cast<std::size_t>(kind)];
+}
+
+std::string describe(Kind kind) {
+  return std::string(nameOf(kind)) + (kind < Kind::TripMultiple    ? " count"
+                                      : kind == Kind::TripMultiple ? ""
+                                                                   : " flag");
 }
 
 Result<std::vector<ScevLoop>> scevClaims(llvm::Function &function, const Context &context) {

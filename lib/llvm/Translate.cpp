@@ -61,11 +61,11 @@ Result<Translation> Translation::of(llvm::Function &function, llvm::AAResults *a
   Result<Program> program = Program::create(std::move(translator.graph));
   if (!program)
     return program.error();
-  return Translation(std::make_shared<const State>(State{*std::move(program),
-                                                         std::move(entries),
-                                                         std::move(origins),
-                                                         {translator.blocks.begin(), translator.blocks.end()},
-                                                         source}));
+  std::vector<llvm::WeakVH> blocks(translator.blocks.begin(), translator.blocks.end());
+  origins.resize(program->graph().values.size());
+  blocks.resize(program->graph().blocks.size());
+  return Translation(std::make_shared<const State>(
+      State{*std::move(program), std::move(entries), std::move(origins), std::move(blocks), source}));
 }
 
 const Program &Translation::program() const { return state->program; }

@@ -7,9 +7,18 @@
 namespace polydom {
 namespace {
 
-[[noreturn]] void refuse(std::string cause) { throw Abandoned{{std::move(cause), Error::Kind::Unsupported}}; }
+auto keyOf(const Value &value) {
+  return std::tuple(value.op, value.predicate, value.bits, value.block, value.operands, value.constant);
+}
 
 } // namespace
+
+Extension::Extension(Program program, bool derives) : original(std::move(program)), derives(derives) {
+  const std::vector<Value> &values = original.graph().values;
+  for (ValueId id = 0; id < values.size(); ++id)
+    if (derives && values[id].flags.derived)
+      known.emplace(keyOf(values[id]), id);
+}
 
 const Value &Extension::value(ValueId id) const {
   const std::size_t count = original.graph().values.size();
@@ -24,12 +33,14 @@ ValueId Extension::add(Value fresh) {
     if (home == none || original.dominates(home, fresh.block))
       continue;
     if (!original.dominates(fresh.block, home))
-      refuse("its operands are computed on different paths");
+      unsupported("its operands are computed on different paths");
     fresh.block = home;
   }
-  const auto [entry, isNew] =
-      known.try_emplace({fresh.op, fresh.predicate, fresh.bits, fresh.block, fresh.operands, fresh.constant},
-                        original.graph().values.size() + added.size());
+  if (derives) {
+    fresh.flags.derived = fresh.flags.expanded = true;
+    fresh.flags.synthetic = fresh.name.empty();
+  }
+  const auto [entry, isNew] = known.try_emplace(keyOf(fresh), original.graph().values.size() + added.size());
   if (isNew)
     added.push_back(std::move(fresh));
   return entry->second;
@@ -50,7 +61,7 @@ ValueId Extension::select(ValueId condition, ValueId a, ValueId b) {
 ValueId Extension::binary(Op op, ValueId a, ValueId b) {
   const unsigned bits = value(a).bits;
   if (value(b).bits != bits)
-    refuse("its operands differ in width");
+    unsupported("its operands differ in width");
   const auto is = [&](ValueId id, int number) {
     return value(id).op == Op::Constant && value(id).constant == number;
   };
@@ -66,6 +77,24 @@ ValueId Extension::binary(Op op, ValueId a, ValueId b) {
   return add({.op = op, .bits = bits, .operands = {a, b}});
 }
 
+/// It is named after the header of the loop.
+ValueId Extension::count(ValueId a, ValueId b, ValueId test) {
+  const std::string stem =
+      original.block(original.loop(original.loopOf(original.value(test).block)).header).name;
+  const auto isTaken = [&](const std::string &name) {
+    return std::ranges::count(original.graph().values, name, &Value::name) > 0 ||
+           std::ranges::count(added, name, &Value::name) > 0;
+  };
+  std::string name = stem + ".count";
+  for (unsigned suffix = 2; isTaken(name); ++suffix)
+    name = stem + ".count" + std::to_string(suffix);
+  return add({.op = value(a).bits == unbounded ? Op::SDiv : Op::UDiv,
+              .bits = value(a).bits,
+              .operands = {a, b},
+              .name = std::move(name),
+              .location = original.value(test).location});
+}
+
 ValueId Extension::sequentialMinimum(ValueId a, ValueId b) {
   const ValueId zero = constant(0, value(a).bits), least = binary(Op::UMin, a, b);
   return select(compare(Predicate::Eq, a, zero), zero, least);
@@ -73,13 +102,14 @@ ValueId Extension::sequentialMinimum(ValueId a, ValueId b) {
 
 ValueId Extension::resize(ValueId a, unsigned bits, Op extension) {
   const unsigned from = value(a).bits;
-  return from == bits ? a : add({.op = from < bits ? extension : Op::Trunc, .bits = bits, .operands = {a}});
+  const bool widens = from != unbounded && (bits == unbounded || from < bits);
+  return from == bits ? a : add({.op = widens ? extension : Op::Trunc, .bits = bits, .operands = {a}});
 }
 
-ValueId Extension::counter(BlockId header, unsigned bits) {
+ValueId Extension::counter(BlockId header, unsigned bits, Flags flags) {
   if (!headsLoop(original, header))
-    refuse("%" + original.block(header).name + " heads no loop");
-  return add({.op = Op::Counter, .bits = bits, .block = header});
+    unsupported("%" + original.block(header).name + " heads no loop");
+  return add({.op = Op::Counter, .flags = flags, .bits = bits, .block = header});
 }
 
 /// The falling product i (i - 1) ... (i - k + 1) is a multiple of k!, so with enough extra bits to hold k!,
@@ -87,7 +117,7 @@ ValueId Extension::counter(BlockId header, unsigned bits) {
 ValueId Extension::recurrence(BlockId header, std::span<const ValueId> coefficients) {
   const unsigned bits = value(coefficients[0]).bits;
   if (coefficients.size() > 5)
-    refuse("it is a recurrence of a degree above 4");
+    unsupported("it is a recurrence of a degree above 4");
   ValueId sum = coefficients[0];
   for (unsigned k = 1, factorial = 1; k < coefficients.size(); factorial *= ++k) {
     ValueId choose = counter(header, bits);
@@ -108,7 +138,7 @@ ValueId Extension::speculate(Value copy, BlockId block) {
   copy.flags.synthetic = true;
   const unsigned bits = copy.bits;
   ValueId fails = none;
-  if (isDivision(copy.op)) {
+  if (isDivision(copy.op) && !copy.flags.derived) {
     const auto equals = [&](ValueId id, const Integer &number) {
       return compare(Predicate::Eq, id, constant(number, bits));
     };
@@ -131,6 +161,39 @@ ValueId Extension::speculate(Value copy, BlockId block) {
   return fails == none ? id : select(fails, add({.op = Op::Poison, .bits = bits}), id);
 }
 
+BlockId Extension::tripwire(BlockId block, ValueId condition) {
+  added.push_back({.op = Op::Freeze,
+                   .flags = {.synthetic = true, .zeroIfPoison = true},
+                   .bits = 1,
+                   .block = block,
+                   .operands = {condition}});
+  tripwires.emplace_back(block, original.graph().values.size() + added.size() - 1);
+  return static_cast<BlockId>(original.graph().blocks.size() + 2 * (tripwires.size() - 1));
+}
+
+/// Each tripwire is followed by a block that takes over the terminator.
+static void addTripwire(Graph &graph, BlockId block, ValueId condition) {
+  const auto wire = static_cast<BlockId>(graph.blocks.size()), rest = wire + 1;
+  BasicBlock tail = graph.blocks[block], &head = graph.blocks[block];
+  tail.instructions.clear();
+  tail.mustProgress = false;
+  tail.partOf = block;
+  for (const BlockId next : tail.successors)
+    for (const ValueId id : graph.blocks[next].instructions)
+      std::ranges::replace(graph.values[id].incoming, block, rest);
+  head.terminator = Terminator::Branch;
+  head.chooser = Chooser::Input;
+  head.condition = condition;
+  head.successors = {wire, rest};
+  head.cases.clear();
+  graph.blocks.push_back({.name = tail.name,
+                          .terminator = Terminator::Jump,
+                          .successors = {rest},
+                          .location = tail.location,
+                          .partOf = block});
+  graph.blocks.push_back(std::move(tail));
+}
+
 Program Extension::finish() const {
   if (added.empty())
     return original;
@@ -140,6 +203,8 @@ Program Extension::finish() const {
       graph.blocks[fresh.block].instructions.push_back(static_cast<ValueId>(graph.values.size()));
     graph.values.push_back(fresh);
   }
+  for (const auto &[block, condition] : tripwires)
+    addTripwire(graph, block, condition);
   return orAbandon(Program::create(std::move(graph)));
 }
 

@@ -4,6 +4,7 @@
 
 #include "polydom/program/Program.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace polydom {
@@ -33,6 +34,18 @@ inline bool isUnsigned(Predicate predicate) {
   return isOneOf(predicate, Predicate::Ult, Predicate::Ule, Predicate::Ugt, Predicate::Uge);
 }
 
+/// The signed predicate of the same order.
+inline Predicate asSigned(Predicate predicate) {
+  constexpr int offset = static_cast<int>(Predicate::Ult) - static_cast<int>(Predicate::Slt);
+  return isUnsigned(predicate) ? static_cast<Predicate>(static_cast<int>(predicate) - offset) : predicate;
+}
+/// The predicate for swapped operands.
+inline Predicate mirrored(Predicate predicate) {
+  using enum Predicate;
+  constexpr Predicate mirrors[] = {Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule};
+  return mirrors[static_cast<std::size_t>(predicate)];
+}
+
 /// Whether other instructions can use the value.
 inline bool hasResult(const Value &value) {
   return isOneOf(value.op, Op::Load, Op::Call)
@@ -47,6 +60,15 @@ inline bool isComputed(const Value &value) { return !isOneOf(value.op, Op::Load,
 inline bool headsLoop(const Program &program, BlockId block) {
   return program.loopOf(block) != none && program.loop(program.loopOf(block)).header == block;
 }
+
+/// Whether each iteration that takes a back edge has run the block.
+inline bool runsInEachIteration(const Program &program, LoopId loop, BlockId block) {
+  return std::ranges::all_of(program.loop(loop).latches,
+                             [&](BlockId latch) { return program.dominates(block, latch); });
+}
+
+/// Whether the program as written has the block.
+inline bool isWritten(const Program &program, BlockId block) { return program.block(block).partOf == none; }
 
 /// The amount of a shift, if that is a constant below the width. `values` are those of its graph.
 std::optional<unsigned> constantShift(const Value &value, std::span<const Value> values);
@@ -73,7 +95,7 @@ inline Precondition preconditionOf(const Value &value) {
   const std::span<const ValueId> operands = value.operands;
   if (isOneOf(value.op, Op::Load, Op::Store))
     return {operands.first(2)};
-  if (isDivision(value.op) || value.op == Op::Assume)
+  if ((isDivision(value.op) && !value.flags.derived) || value.op == Op::Assume)
     return {operands.last(1), operands.back(), isOneOf(value.op, Op::SDiv, Op::SRem)};
   return value.op == Op::Use ? Precondition{operands} : Precondition{};
 }

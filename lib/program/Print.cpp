@@ -80,7 +80,8 @@ public:
     for (const BlockId block : program.order()) {
       text += labels[block] + ":\n";
       for (const ValueId id : program.block(block).instructions)
-        text += "  " + instruction(id) + "\n";
+        if (!program.value(id).flags.derived)
+          text += "  " + instruction(id) + "\n";
       text += "  " + terminator(program.block(block)) + loopMark(block) + "\n";
     }
     text += "}\n";

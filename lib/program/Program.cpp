@@ -1,6 +1,9 @@
 #include "polydom/program/Program.h"
 
+#include "program/Reducible.h"
+#include "program/Strides.h"
 #include "program/Validate.h"
+#include "support/Budget.h"
 
 #include <mutex>
 #include <unordered_map>
@@ -36,7 +39,7 @@ void markLoopsThatMustEnd(const Graph &graph, ControlFlow &flow) {
 } // namespace
 
 Result<Program> Program::create(Graph graph) {
-  Result<ControlFlow> flow = ControlFlow::of(graph);
+  Result<ControlFlow> flow = reducibleFlowOf(graph);
   if (!flow)
     return flow.error();
   if (std::optional<Error> error = validate(graph, *flow))
@@ -46,9 +49,21 @@ Result<Program> Program::create(Graph graph) {
   for (ValueId id = 0; id < graph.values.size(); ++id)
     if (graph.values[id].op == Op::Argument)
       arguments.push_back(id);
-  return Program(std::make_shared<const Data>(Data{std::move(graph), std::move(arguments),
-                                                   std::move(flow->order), std::move(flow->places),
-                                                   std::move(flow->loops), std::make_shared<Names>()}));
+  const auto data = std::make_shared<Data>(Data{std::move(graph), std::move(arguments),
+                                                std::move(flow->order), std::move(flow->places),
+                                                std::move(flow->loops), std::make_shared<Names>()});
+  // If that adds values, `finish` comes here again, and then they are all found.
+  return orError([&] {
+    Extension extension(Program(data), /*derives=*/true);
+    data->strides = std::make_shared<const std::vector<Stride>>(findStrides(Program(data), extension));
+    return extension.finish();
+  });
+}
+
+const Stride *strideOf(const Program &program, ValueId test) {
+  const std::vector<Stride> &strides = *program.data->strides;
+  const auto found = std::ranges::lower_bound(strides, test, {}, &Stride::test);
+  return found != strides.end() && found->test == test ? &*found : nullptr;
 }
 
 const Program::Names &Program::names() const {

@@ -27,7 +27,7 @@ Result<std::vector<BlockId>> collect(const Program &program, const Region &regio
       continue;
     blocks.push_back(block);
     for (const BlockId successor : program.block(block).successors)
-      if (successor == region.exit)
+      if (region.exit != none && (successor == region.exit || program.block(successor).partOf == region.exit))
         leaves = true;
       else if (program.position(successor) > position)
         pending.push(program.position(successor));

@@ -1,6 +1,7 @@
 #include "polydom/domains/Regions.h"
 
 #include "domains/Scope.h"
+#include "program/Instructions.h"
 #include "queries/Obstacles.h"
 #include "queries/WithinBudget.h"
 
@@ -77,8 +78,11 @@ private:
   std::optional<Region> regionOf(Span candidate) const {
     const Region region{candidate.entry,
                         candidate.join == Scope::nextIteration ? program.loop(level).header : candidate.join};
-    return (candidate.join != none || level == none) && region.blocks(program) ? std::optional(region)
-                                                                               : std::nullopt;
+    const bool hasNames =
+        isWritten(program, region.entry) && (region.exit == none || isWritten(program, region.exit));
+    return hasNames && (candidate.join != none || level == none) && region.blocks(program)
+               ? std::optional(region)
+               : std::nullopt;
   }
 
   /// Takes twice as many steps after each success, so that a long region is built only a few times.

@@ -63,8 +63,11 @@ std::string refutationText(const Claim &claim, const Verification &result) {
       {"the region is entered outside the claimed context", "entry", "these values never occur",
        "they occur"},
       {"a loop never ends", "loop", "it ends", "it never ends"}};
+  constexpr Wording tripped{"what is claimed fails in an iteration", "iteration", "it holds", "it fails"};
   const Witness &witness = *result.witness;
-  const Wording &wording = wordings[static_cast<std::size_t>(witness.kind)];
+  const bool isTripwire =
+      witness.kind == Witness::Kind::Missing && claim.program.block(witness.block).partOf != none;
+  const Wording &wording = isTripwire ? tripped : wordings[static_cast<std::size_t>(witness.kind)];
   const std::string arguments =
       listed(inSourceTerms(claim.program, witness.parameters), std::bind_front(argumentText, claim.program));
   std::string text = std::string("refuted: ") + wording.headline + '\n' +
@@ -87,7 +90,7 @@ std::string refutationText(const Claim &claim, const Verification &result) {
   if (witness.kind == Witness::Kind::OutsideContext)
     return text + row("context", setText(claim, *claim.promised));
   for (const BlockDomain &entry : claim.blocks)
-    if (entry.block == witness.block)
+    if (entry.block == witness.block && !isTripwire)
       return text + row("claimed set", (entry.exact ? "" : "at most ") + setText(claim, entry.domain)) +
              (result.actual ? row("true set", setText(claim, *result.actual)) : "");
   return text;

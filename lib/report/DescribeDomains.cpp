@@ -197,14 +197,19 @@ std::string countersText(const Program &program, const Domains &domains) {
   return text;
 }
 
-/// Where loops must end, the exclusions do not tell an endless loop from other undefined behaviour.
-Program withoutForwardProgress(const Program &program) {
-  if (std::ranges::none_of(program.loops(), &Loop::mustEnd))
+/// Where loops must end, the exclusions do not tell an endless loop from other undefined behaviour. And a
+/// statement may stand in a block that is only a part of another, whose domain is wanted too.
+Program plainly(const Program &program, BlockId exit) {
+  if (std::ranges::none_of(program.loops(), &Loop::mustEnd) &&
+      std::ranges::all_of(program.order(), std::bind_front(isWritten, std::cref(program))))
     return program;
   Graph graph = program.graph();
   graph.mustReturn = false;
-  for (BasicBlock &block : graph.blocks)
+  for (BasicBlock &block : graph.blocks) {
     block.mustProgress = false;
+    // An edge into a cycle with several entries may be where the region ends.
+    block.partOf = block.partOf == exit ? exit : none;
+  }
   return orAbandon(Program::create(std::move(graph)));
 }
 
@@ -214,7 +219,7 @@ Program withoutForwardProgress(const Program &program) {
 /// The domains are then built again with the machine's arithmetic, if that is quick.
 Result<std::string> describeDomains(const Program &program, DomainOptions options) {
   return orError([&] {
-    const Program plain = withoutForwardProgress(program);
+    const Program plain = plainly(program, options.region.exit);
     options.variables = true;
     Domains domains = orAbandon(buildDomains(plain, options));
     bool onMachine = domains::needsMachineArithmetic(program, options);

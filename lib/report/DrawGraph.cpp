@@ -39,6 +39,23 @@ std::string edgeLabel(const BasicBlock &block, std::size_t index) {
   return "";
 }
 
+/// To the blocks as they are written, past those that are only parts of one.
+std::vector<std::pair<BlockId, std::string>> edgesFrom(const Program &program, BlockId from) {
+  std::vector<std::pair<BlockId, std::string>> edges;
+  std::vector<BlockId> parts{from};
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    const BasicBlock &block = program.block(parts[at]);
+    for (std::size_t index = 0; index < block.successors.size(); ++index) {
+      const BlockId next = block.successors[index], whole = program.block(next).partOf;
+      if (whole == none || !program.dominates(whole, next))
+        edges.emplace_back(whole == none ? next : whole, edgeLabel(block, index));
+      else if (std::ranges::count(parts, next) == 0)
+        parts.push_back(next);
+    }
+  }
+  return edges;
+}
+
 } // namespace
 
 std::string drawControlFlow(const Program &program, const Domains &domains) {
@@ -59,13 +76,12 @@ std::string drawControlFlow(const Program &program, const Domains &domains) {
     nodes += fmt::format("  b{} [label=\"%{}{}\\l{}\"{}]\n", entry.block, dotText(block.name),
                          entry.exact ? "" : ", at most", domainLines(entry.domain, inVariables),
                          entry.exact ? "" : ", style=dashed");
-    for (std::size_t index = 0; index < block.successors.size(); ++index) {
-      const BlockId next = block.successors[index];
+    for (const auto &[next, label] : edgesFrom(program, entry.block)) {
       if (domains.find(next) == nullptr)
         edges +=
             fmt::format("  b{} [label=\"%{}\", shape=plaintext]\n", next, dotText(program.block(next).name));
       const bool back = program.position(next) <= program.position(entry.block);
-      edges += fmt::format("  b{} -> b{} [label=\"{}\"{}]\n", entry.block, next, edgeLabel(block, index),
+      edges += fmt::format("  b{} -> b{} [label=\"{}\"{}]\n", entry.block, next, label,
                            back ? ", color=\"#0969da\", constraint=false" : "");
     }
   }

@@ -31,6 +31,8 @@ std::string actionText(const Program &program, ValueId id) {
   }
   if (value.op == Op::Store)
     return "a store";
+  if (value.flags.derived)
+    return "the number of steps up to the bound of the test";
   if (value.flags.pointer || (value.flags.synthetic && !value.flags.expanded && isArithmetic(value.op)))
     return "an address";
   std::string text = sourceOperation(program.graph().values, id);

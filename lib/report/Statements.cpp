@@ -3,6 +3,7 @@
 #include "program/Instructions.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace polydom {
@@ -37,7 +38,8 @@ bool doesWork(const Program &program, const Value &value, Role role) {
                                           CallSite::Kind::BeginLifetime, CallSite::Kind::EndLifetime);
   if (value.op == Op::Store || value.flags.observable)
     return true;
-  if (role == Role::LoopControl || !hasResult(value) || isOneOf(value.op, Op::Phi, Op::Counter))
+  if (role == Role::LoopControl || value.flags.derived || !hasResult(value) ||
+      isOneOf(value.op, Op::Phi, Op::Counter))
     return false;
   // A load has a name without being assigned to anything.
   return role == Role::Assigned || (!value.sourceName.empty() && value.op != Op::Load);
@@ -97,6 +99,16 @@ std::vector<Statement> findStatements(const domains::Scope &scope) {
     for (LoopId loop = scope.loopOf(block); loop != none && found.size() > first; loop = scope.parentOf(loop))
       busy[loop] = true;
   }
+  // A call that is followed is one statement, whatever branches its callee has. The first block comes last.
+  std::map<std::pair<BlockId, unsigned>, BlockId> firsts;
+  for (const BlockId block : scope.blocks() | std::views::reverse)
+    for (const ValueId id : program.block(block).instructions)
+      firsts[{isWritten(program, block) ? block : program.block(block).partOf,
+              program.value(id).location.line}] = block;
+  for (Statement &statement : found)
+    if (const auto first = firsts.find({program.block(statement.block).partOf, statement.location.line});
+        first != firsts.end() && program.dominates(first->second, statement.block))
+      statement.block = first->second;
   std::ranges::sort(found, {}, [&](const Statement &statement) {
     const auto &[file, line, column] = statement.location;
     return std::tuple(std::string_view(file), line, column, program.position(statement.block));

@@ -8,6 +8,11 @@
 
 namespace polydom {
 
+/// Gives up a question that lies outside the model.
+[[noreturn]] inline void unsupported(std::string cause) {
+  throw Abandoned{{std::move(cause), Error::Kind::Unsupported}};
+}
+
 /// While a budget lives, the clock also interrupts isl. Afterwards the context is usable again.
 /// Budgets of one context nest like the calls that hold them: the inner one spends from the outer one.
 class Budget {

@@ -1,6 +1,7 @@
 /// Holds the domains of Csmith's programs, default and exact, against what runs natively.
 #include "Entries.h"
 #include "Process.h"
+#include "Recurrences.h"
 #include "polydom/llvm/Reader.h"
 #include "polydom/llvm/Translate.h"
 #include "polydom/sets/Abandoned.h"
@@ -39,18 +40,41 @@ constexpr Limits limits{.work = 20'000'000};
 /// Each region is judged on this many different entries.
 constexpr std::size_t maxEntries = 12;
 
-Subject predict(const Program &program, Report &report) {
+/// Gives the parameters the ids that they have where calls are not followed. False if one is missing there.
+bool renumber(Domains &domains, const Program &followed, const Program &program) {
+  for (Exclusion &exclusion : domains.excluded)
+    exclusion.block = program.findBlock(followed.block(exclusion.block).name);
+  return std::ranges::all_of(domains.parameters, [&](Parameter &parameter) {
+    const Value &value = followed.value(parameter.value);
+    parameter.value = value.flags.synthetic ? none : program.findValue(value.name);
+    return parameter.value != none && program.value(parameter.value).op == value.op;
+  });
+}
+
+/// Where small functions are `followed`, the blocks that are reported keep their ids.
+Subject predict(const Program &program, const Program &followed, Report &report) {
   Subject subject{program, {}};
   std::vector<Region> regions{Region{}};
   for (LoopId loop = 0; loop < program.loops().size(); ++loop)
-    regions.push_back(Region::ofLoop(program, loop));
+    if (program.block(program.loop(loop).header).partOf == none)
+      regions.push_back(Region::ofLoop(program, loop));
+    else
+      ++report.counts["cycles with several entries"];
   Context::ofThisThread().setLimits(limits);
-  for (const Region &region : regions)
-    for (const bool exact : {false, true})
-      if (Result<Domains> domains = buildDomains(program, {.region = region, .exact = exact}))
-        subject.predictions.push_back({region, exact, *std::move(domains)});
-      else
-        ++report.counts["regions that reached the work limit"];
+  for (const Program *model : {&program, &followed})
+    for (const Region &region :
+         model == &program || followed.graph().withCalls ? regions : std::vector<Region>())
+      for (const bool exact : {false, true}) {
+        Result<Domains> domains = buildDomains(*model, {.region = region, .exact = exact});
+        if (!domains) {
+          ++report.counts[domains.error().kind == Error::Kind::Limit
+                              ? "regions that reached the work limit"
+                              : "loops that are gone once calls are followed"];
+        } else if (model == &program || renumber(*domains, followed, program)) {
+          report.counts["regions with calls that are followed"] += model != &program;
+          subject.predictions.push_back({region, exact, *std::move(domains)});
+        }
+      }
   ++report.counts["functions"];
   report.counts["loops"] += program.loops().size();
   return subject;
@@ -63,11 +87,16 @@ void callTracer(llvm::IRBuilder<> &at, Event::Kind kind, std::size_t subject, st
       {at.getInt16(static_cast<std::uint16_t>(kind)), at.getInt16(subject), at.getInt32(id), number});
 }
 
-void addTicks(llvm::Function &function) {
-  for (llvm::BasicBlock &block : function) {
-    llvm::IRBuilder<> at(block.getTerminator());
-    callTracer(at, Event::Kind::Tick, 0, 0, at.getInt64(0));
-  }
+/// Adds the values from which the parameter follows. False if a trace cannot hold one.
+bool addSources(const Translation &translation, ValueId id, std::set<ValueId> &sources) {
+  const Value &value = translation.program().value(id);
+  if (value.flags.derived)
+    return llvm::all_of(value.operands,
+                        [&](ValueId operand) { return addSources(translation, operand, sources); });
+  if (translation.value(id) == nullptr || value.bits > 64)
+    return false;
+  sources.insert(id);
+  return true;
 }
 
 /// A block reports itself before any of its values. Drops the predictions whose parameters have no LLVM
@@ -78,15 +107,12 @@ void addTracing(llvm::Function &function, const Translation &translation, Subjec
   const auto trace = [&](Event::Kind kind, std::uint32_t id, llvm::Value *number) {
     callTracer(at, kind, index, id, number);
   };
+  std::set<ValueId> parameters;
   std::erase_if(subject.predictions, [&](const Prediction &prediction) {
-    return llvm::any_of(prediction.domains.parameters, [&](const Parameter &parameter) {
-      return !translation.value(parameter.value) || parameter.bits > 64;
+    return !llvm::all_of(prediction.domains.parameters, [&](const Parameter &parameter) {
+      return addSources(translation, parameter.value, parameters);
     });
   });
-  std::set<ValueId> parameters;
-  for (const Prediction &prediction : subject.predictions)
-    for (const Parameter &parameter : prediction.domains.parameters)
-      parameters.insert(parameter.value);
   for (const ValueId id : parameters) {
     llvm::Value *value = translation.value(id);
     auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
@@ -98,6 +124,8 @@ void addTracing(llvm::Function &function, const Translation &translation, Subjec
   }
   for (const BlockId id : subject.program.order()) {
     llvm::BasicBlock *block = translation.block(id);
+    if (block == nullptr)
+      continue;
     at.SetInsertPoint(block->getFirstInsertionPt());
     trace(Event::Kind::Block, id, at.getInt64(0));
     at.SetInsertPoint(block->getTerminator());
@@ -108,20 +136,17 @@ void addTracing(llvm::Function &function, const Translation &translation, Subjec
 
 /// Builds the domains of every function and loop, then adds the calls of the tracer.
 std::string instrument(const IrModule &module, std::vector<Subject> &subjects, Report &report) {
-  std::vector<std::pair<llvm::Function *, Translation>> translations;
+  std::vector<std::tuple<llvm::Function *, Translation, Program>> translations;
   for (std::size_t index = 0; index < module.size(); ++index)
     module.withFunction(index, [&](llvm::Function &function) {
-      if (function.getName() == tracerName)
-        return;
-      if (const Result<Translation> translation = Translation::of(function))
-        translations.emplace_back(&function, *translation);
-      else
-        addTicks(function);
+      if (function.getName() != tracerName)
+        translations.emplace_back(&function, orAbandon(Translation::of(function)),
+                                  orAbandon(module.program(index)));
     });
   std::string text;
   module.withFunction(*module.find(tracerName), [&](llvm::Function &tracer) {
-    for (const auto &[function, translation] : translations) {
-      subjects.push_back(predict(translation.program(), report));
+    for (const auto &[function, translation, followed] : translations) {
+      subjects.push_back(predict(translation.program(), followed, report));
       addTracing(*function, translation, subjects.back(), subjects.size() - 1);
     }
     llvm::raw_string_ostream(text) << *tracer.getParent();
@@ -185,7 +210,7 @@ void judge(const Subject &subject, std::span<const Event> trace, Seed seed, Repo
 
 void tryProgram(const Batch &batch, Report &report) {
   const Seed seed = batch.seeds.front();
-  const std::string source = batch.run(csmithCommand(seed)) + tracerSource;
+  const std::string source = batch.run(csmithCommand(seed)) + recurrences(seed) + tracerSource;
   // An optimizer may remove an endless loop that had to make progress, and with it the rest of the function.
   const char *progress = pipelineOf(seed) == optimized ? "-fno-finite-loops" : "-ffinite-loops";
   const std::string raw =
@@ -206,8 +231,7 @@ void tryProgram(const Batch &batch, Report &report) {
   for (std::size_t at = 0; at + sizeof(Event) <= bytes.size(); at += sizeof(Event)) {
     Event event;
     std::memcpy(&event, &bytes[at], sizeof event);
-    if (event.kind != Event::Kind::Tick)
-      traces.at(event.subject).push_back(event);
+    traces.at(event.subject).push_back(event);
   }
   for (std::size_t index = 0; index < subjects.size(); ++index)
     judge(subjects[index], traces[index], seed, report);

@@ -3,7 +3,7 @@
 #include "polydom/sets/Abandoned.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/APInt.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Instructions.h>
 
 #include <algorithm>
@@ -96,6 +96,24 @@ bool agrees(const BlockDomain &claimed, std::span<const Counters> instances, con
   return true;
 }
 
+/// Adds the blocks that lead into a cycle with several entries, which no machine runs.
+std::vector<Event> withParts(const Program &program, std::span<const Event> trace) {
+  std::vector<Event> events;
+  BlockId last = none;
+  for (const Event &event : trace) {
+    if (event.kind == Event::Kind::Block && last != none)
+      for (const BlockId next : program.block(last).successors)
+        if (program.block(next).partOf == event.id) {
+          events.push_back({Event::Kind::Block, event.subject, next});
+          events.push_back({Event::Kind::Block, event.subject, program.block(next).successors[0]});
+          break;
+        }
+    last = event.kind == Event::Kind::Block ? event.id : last;
+    events.push_back(event);
+  }
+  return events;
+}
+
 } // namespace
 
 void forEachEntry(const Program &program, const Region &region, std::span<const Event> trace,
@@ -116,7 +134,7 @@ void forEachEntry(const Program &program, const Region &region, std::span<const 
 
   Entry entry;
   std::set<ValueId> computed;
-  for (const Event &event : trace) {
+  for (const Event &event : withParts(program, trace)) {
     if (event.kind == Event::Kind::Value) {
       if (entry.block != none && !computed.insert(event.id).second &&
           entry.values[event.id] != event.number && std::ranges::count(entry.changed, event.id) == 0)
@@ -169,8 +187,8 @@ std::vector<Parameter> parametersOf(const Claim &claim) {
 ParameterValues valuesIn(const Entry &entry, const Program &program, std::span<const Parameter> parameters) {
   ParameterValues values;
   for (const Parameter &parameter : parameters)
-    if (const auto number = evaluate(program, entry, parameter.value); number && number->isSignedIntN(64))
-      values[parameter.name] = static_cast<long>(number->getSExtValue());
+    if (const auto number = evaluate(program, entry, parameter.value))
+      values[parameter.name] = Integer(llvm::toString(*number, 10, /*Signed=*/true));
   return values;
 }
 
@@ -206,8 +224,8 @@ std::string faultOf(std::span<const BlockDomain> blocks, const Program &program,
 ParameterValues Prediction::valuesIn(const Entry &entry, const Program &program) const {
   ParameterValues values = campaign::valuesIn(entry, program, domains.parameters);
   for (const Parameter &parameter : domains.parameters) {
-    const std::optional<Range> &range = program.value(parameter.value).range;
-    values.emplace(parameter.name, range ? range->least : 0);
+    const Value &value = program.value(parameter.value);
+    values.emplace(parameter.name, value.range ? value.range->least : value.flags.derived ? 1 : 0);
   }
   return values;
 }

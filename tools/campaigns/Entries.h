@@ -10,8 +10,7 @@ namespace polydom::campaign {
 
 /// One record of a trace. A block reports itself before any of its values.
 struct Event {
-  /// A Tick is a block of an irreducible function. It only brings an endless run nearer to its limit.
-  enum class Kind : std::uint16_t { Block, Value, Return, Tick };
+  enum class Kind : std::uint16_t { Block, Value, Return };
   Kind kind;
   std::uint16_t subject; ///< The function, where a trace has several.
   std::uint32_t id;      ///< Of the block or the value.

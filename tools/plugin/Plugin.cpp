@@ -146,7 +146,9 @@ private:
 
   template <class Remark> void emit(const char *kind, BlockId header, const std::string &text) {
     const llvm::Loop *loop = translation.loop(program().loopOf(header), loops);
-    Remark remark(remarkName, kind, loop ? loop->getStartLoc() : llvm::DebugLoc(), translation.block(header));
+    if (loop == nullptr) // A cycle with several entries is no loop to LLVM.
+      return;
+    Remark remark(remarkName, kind, loop->getStartLoc(), translation.block(header));
     remark << text;
     function.getContext().diagnose(remark);
   }

@@ -273,6 +273,9 @@ private:
       flags.hasCxxStandard = llvm::StringRef(argument.getValue()).contains("++");
     else if (option.matches(ids::OPT_fmodules))
       flags.cachesModules = true;
+    else if (option.matches(ids::OPT_fopenmp) || option.matches(ids::OPT_fopenmp_EQ) ||
+             option.matches(ids::OPT_fno_openmp))
+      flags.openMp = !option.matches(ids::OPT_fno_openmp);
   }
 
   void readForFrontEnd(Words words, const char *carrier) {

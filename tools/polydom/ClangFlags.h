@@ -26,6 +26,7 @@ struct ClangFlags {
   bool optimizes = false;
   bool optimizesForSize = false;
   bool cachesModules = false;
+  bool openMp = false;
 
   Words leftOut;              ///< The project's flags that might have mattered.
   Words filesRead;            ///< Response and configuration files.

@@ -94,9 +94,14 @@ Result<IrModule> Compiler::compile() const {
       "-opt-disable=loop-unroll,loop-unroll-full,loop-unroll-and-jam,loop-vectorize"};
   // -O1 adds the type-based alias facts. Lifetime markers would add a block to each scope.
   const Words asWritten = withoutPasses() + Words{"-O1", "-Xclang", "-disable-lifetime-markers"};
+  // OpenMP would move a loop into another function, and give each thread a part. The macro stays, as in
+  // clang 22.
+  const Words macros = source.flags.openMp ? Words{"-D_OPENMP=202011"} : Words{};
+  const Words rest = Words{"-fno-openmp", "-fno-openmp-simd"} + forBitcode();
   const Result<std::string> ir =
-      source.flags.optimizes ? runOnSource({}, loopsAsWritten + forBitcode())
-                             : runOnSource({"-U__OPTIMIZE__", "-D__NO_INLINE__"}, asWritten + forBitcode());
+      source.flags.optimizes
+          ? runOnSource(macros, loopsAsWritten + rest)
+          : runOnSource(macros + Words{"-U__OPTIMIZE__", "-D__NO_INLINE__"}, asWritten + rest);
   return ir ? IrModule::parse(*ir, source.path) : ir.error();
 }
 

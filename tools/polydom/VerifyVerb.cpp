@@ -55,7 +55,7 @@ public:
   void declare(Options &options) override {
     batch.declare(options);
     source.declare(options);
-    options.flag("--scev", scev, "Take ScalarEvolution's exact and maximum count of each loop");
+    options.flag("--scev", scev, "Take ScalarEvolution's counts, trip multiples and no-wrap flags");
     declareAssumptions(options, assumed,
                        "Executions to excuse besides the undefined ones: finite, nowrap or both");
     options.text("--emit-replay", "FILE", replayFile.path,
@@ -132,7 +132,7 @@ private:
       counts.push_back(
           {{"kind", nameOf(count.kind)}, {"count", count.expression}, {"verdict", nameOf(result.verdict)}});
       phrases.push_back(fmt::format(
-          "  {} count: {}{}\n", nameOf(count.kind), count.expression,
+          "  {}: {}{}\n", describe(count.kind), count.expression,
           result.verdict == Verdict::Proved ? "" : fmt::format(" is {}", nameOf(result.verdict))));
       Assumptions &needs = gravest.needs;
       needs = {needs.nsw || result.needs.nsw, needs.finite || result.needs.finite,
@@ -142,7 +142,7 @@ private:
     }
     if (batch.json) {
       Json object = verificationJson(function, culprit->claim, gravest);
-      object["header"] = blockJson(function.program, loop.header);
+      object["header"] = blockJson(culprit->claim.program, loop.header);
       object["counts"] = std::move(counts);
       report.text += line(object);
     } else {

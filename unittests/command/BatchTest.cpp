@@ -3,21 +3,21 @@
 
 #include <csignal>
 
+#include <fmt/core.h>
+
 namespace polydom::tool {
 namespace {
 
 using Batches = CommandTest;
 
-constexpr const char *irreducible = R"(
-define void @knot(i1 %c) {
-entry:
-  br i1 %c, label %left, label %right
-left:
-  br label %right
-right:
-  br label %left
+/// One loop more than a nest may have.
+std::string tooDeep() {
+  constexpr int depth = 129;
+  std::string ir = "define void @deep(i1 %c) {\nentry:\n  br label %h0\n";
+  for (int k = 0; k < depth; ++k)
+    ir += fmt::format("h{0}:\n  br label %h{1}\nl{1}:\n  br i1 %c, label %h{0}, label %l{0}\n", k, k + 1);
+  return ir + fmt::format("h{0}:\n  br label %l{0}\nl0:\n  ret void\n}}\n", depth);
 }
-)";
 
 std::string manyFunctions(int count) {
   std::string ir;
@@ -92,17 +92,17 @@ TEST_F(Batches, NothingToDoIsNoSuccess) {
 
 TEST_F(Batches, AnUnsupportedFunctionDoesNotStopTheRest) {
   for (const char *verb : {"domains", "check"}) {
-    const std::vector<nlohmann::json> objects = answers({verb, "-"}, 3, irreducible + guardedLoop("f"));
+    const std::vector<nlohmann::json> objects = answers({verb, "-"}, 3, tooDeep() + guardedLoop("f"));
     ASSERT_EQ(objects.size(), 2U);
     EXPECT_EQ(objects[0]["verdict"], "unknown");
-    EXPECT_THAT(objects[0]["reason"], HasSubstr("irreducible"));
+    EXPECT_THAT(objects[0]["reason"], HasSubstr("nested more than"));
     EXPECT_EQ(objects[1]["function"], "f");
   }
 }
 
 TEST_F(Batches, ABadFileDoesNotStopTheRest) {
   const Finished finished = polydom({"check", "--json", "--assume", "nsw", write("a.ll", manyFunctions(3)),
-                                     "missing.ll", write("b.ll", irreducible)});
+                                     "missing.ll", write("b.ll", tooDeep())});
   EXPECT_EQ(finished.status, 2);
   EXPECT_EQ(objectsOf(finished.output).size(), 4U);
   EXPECT_THAT(finished.errors,
@@ -110,7 +110,7 @@ TEST_F(Batches, ABadFileDoesNotStopTheRest) {
 }
 
 TEST_F(Batches, ARefutationOutranksAnUnknown) {
-  EXPECT_EQ(polydom({"check", "-", "--assume", "none"}, irreducible + guardedLoop("f")).status, 1);
+  EXPECT_EQ(polydom({"check", "-", "--assume", "none"}, tooDeep() + guardedLoop("f")).status, 1);
 }
 
 TEST_F(Batches, PastTheBudgetEachFunctionIsUnknown) {
@@ -119,7 +119,7 @@ TEST_F(Batches, PastTheBudgetEachFunctionIsUnknown) {
 }
 
 TEST_F(Batches, TheOutputDoesNotDependOnTheThreads) {
-  const Words files = {write("a.ll", manyFunctions(20)), "missing.ll", write("b.ll", irreducible),
+  const Words files = {write("a.ll", manyFunctions(20)), "missing.ll", write("b.ll", tooDeep()),
                        write("c.ll", manyFunctions(5))};
   const auto with = [&](const char *threads) {
     Words arguments = {"check", "--assume", "nsw", "-j", threads};

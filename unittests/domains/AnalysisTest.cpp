@@ -70,7 +70,7 @@ void expectRight(std::uint64_t seeds, const GeneratorOptions &options, bool mach
     return "";
   });
   EXPECT_GT(compared, seeds);
-  if (!options.opaque) {
+  if (!options.opaque && !options.recurrences) {
     EXPECT_LE(loose, blocks / 50);
   }
 }
@@ -79,6 +79,10 @@ TEST(Analysis, AgreesWithExecutionOverTheIntegers) { expectRight(60, {.bits = 4}
 TEST(Analysis, AgreesWithExecutionOnTheMachine) { expectRight(40, {.bits = 4}, true); }
 TEST(Analysis, BoundsWhatDependsOnData) { expectRight(30, {.bits = 4, .opaque = true}, false); }
 TEST(Analysis, BoundsWhatDependsOnDataOnTheMachine) { expectRight(20, {.bits = 4, .opaque = true}, true); }
+TEST(Analysis, FollowsOtherRecurrences) { expectRight(60, {.bits = 4, .recurrences = true}, false); }
+TEST(Analysis, FollowsOtherRecurrencesOnTheMachine) {
+  expectRight(40, {.bits = 4, .recurrences = true}, true);
+}
 
 } // namespace
 } // namespace polydom::tests

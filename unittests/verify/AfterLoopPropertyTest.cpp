@@ -90,7 +90,7 @@ void expectRight(std::uint64_t seeds, const GeneratorOptions &options, bool mach
   });
   EXPECT_GT(closedByNsw, 0U);
   EXPECT_GT(verdicts[Verdict::Refuted], 0U);
-  if (!options.opaque) {
+  if (!options.opaque && !options.recurrences) {
     EXPECT_LE(verdicts[Verdict::Unknown], verdicts[Verdict::Proved] / 25);
   }
 }
@@ -98,6 +98,9 @@ void expectRight(std::uint64_t seeds, const GeneratorOptions &options, bool mach
 TEST(AfterLoopProperty, HoldsOverTheIntegers) { expectRight(60, {.bits = 4}, false); }
 TEST(AfterLoopProperty, HoldsOnTheMachine) { expectRight(40, {.bits = 4}, true); }
 TEST(AfterLoopProperty, HoldsWithData) { expectRight(30, {.bits = 4, .opaque = true}, false); }
+TEST(AfterLoopProperty, HoldsForOtherRecurrences) {
+  expectRight(40, {.bits = 4, .recurrences = true}, false);
+}
 
 } // namespace
 } // namespace polydom::tests

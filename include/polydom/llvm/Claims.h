@@ -9,23 +9,40 @@
 
 namespace polydom {
 
-/// How often ScalarEvolution says that a loop takes a back edge.
+/// One thing that ScalarEvolution says of a loop. A count is a number of back edges.
 struct ScevCount {
-  enum class Kind : std::uint8_t { Exact, SymbolicMaximum, ConstantMaximum };
+  enum class Kind : std::uint8_t {
+    // The header runs in the iterations from 0 to the count or, for a maximum, at most in those.
+    Exact,
+    SymbolicMaximum,
+    ConstantMaximum,
+    Exit, ///< One of several exits is taken in the iteration of the count, if it is reached, and in no other.
+    ExitMaximum, ///< It is taken in that iteration at the latest.
+    // As Exact and SymbolicMaximum, where some predicates hold.
+    Predicated,
+    PredicatedMaximum,
+    TripMultiple, ///< The header runs a multiple of this number of times.
+    // A recurrence does not wrap in any iteration in which its value is not poison.
+    NoUnsignedWrap,
+    NoSignedWrap,
+  };
   Kind kind = Kind::Exact;
   std::string expression;
-  /// The header runs in the iterations from 0 to the count or, for a maximum, at most in those.
   Claim claim;
 };
-/// "exact", "symbolic maximum" or "constant maximum".
+/// "exact", "symbolic maximum", "constant maximum", "exit", "exit maximum", "predicated", "predicated
+/// maximum", "trip multiple", "nuw" or "nsw".
 std::string_view nameOf(ScevCount::Kind kind);
+/// For people: "exact count", "nuw flag".
+std::string describe(ScevCount::Kind kind);
 
 struct ScevLoop {
   BlockId header = none;
-  std::vector<ScevCount> counts; ///< The different ones.
+  std::vector<ScevCount> counts; ///< The different ones, with the counts of the whole loop first.
 };
 
-/// The loops for which ScalarEvolution has a count of any kind, in the order of Program::loops().
+/// The loops of which ScalarEvolution says anything that their own flags do not, in the order of
+/// Program::loops().
 Result<std::vector<ScevLoop>> scevClaims(::llvm::Function &function,
                                          const Context &context = Context::ofThisThread());
 

@@ -23,6 +23,9 @@ struct GeneratorOptions {
   /// Also loads, stores and calls. After the parameters come the arrays a and b, which may overlap, and c,
   /// which is apart.
   bool memory = false;
+  /// Also loops whose variables have a step that is no constant, or are scaled, clamped or carried through an
+  /// inner loop; loops that end by a flag; and cycles with two entries.
+  bool recurrences = false;
 };
 
 /// A program that depends on nothing but the seed and the options. It has loops with several exits, latches

@@ -10,6 +10,7 @@
 #include "polydom/sets/Integer.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -122,6 +123,11 @@ struct Flags {
   bool synthetic : 1 = false;
   /// A step within an intrinsic. Nothing in the program wraps when it does.
   bool expanded : 1 = false;
+  /// Program::create has added it, to define the count of a loop whose step is no constant. It is never
+  /// undefined, and a quotient among these is positive.
+  bool derived : 1 = false;
+  /// A Freeze that gives 0 for poison.
+  bool zeroIfPoison : 1 = false;
   /// Its type in the source is unsigned.
   bool isUnsigned : 1 = false;
   /// The bits of a float. Such an argument is no parameter, and follows the others.
@@ -224,6 +230,10 @@ struct BasicBlock {
   /// On a loop header: it is undefined for this loop to run forever without an `observable` instruction.
   bool mustProgress = false;
   SourceLocation location;
+  /// A block that the program as written lacks has no domain in results, and bears the name of this one: the
+  /// block whose call it follows, or the entry of a cycle with several entries that it leads to. The header
+  /// of such a cycle is a part of itself.
+  BlockId partOf = none;
 };
 
 /// What the interpreter does for a Call. Pointers among its operands are whole addresses.
@@ -290,6 +300,8 @@ struct Graph {
   std::vector<SplitPointer> splitPointers;
   /// The IR that the graph was made from, for judging Polly's claims. Null if there is none.
   std::shared_ptr<const OriginalCode> original;
+  /// If calls are followed here: makes the graph in which they are not.
+  std::function<Graph()> withCalls;
   std::vector<CallSite> callSites;
   /// The globals and the functions that it names, or null.
   std::shared_ptr<const Module> module;

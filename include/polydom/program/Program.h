@@ -28,9 +28,12 @@ struct Loop {
   bool mustEnd = false;
 };
 
+struct Stride;
+
 class Program {
 public:
-  /// A malformed graph gives an Invalid error, an irreducible one Unsupported; both name the block.
+  /// A malformed graph gives an error that names the block. The graph may get more blocks and values, after
+  /// its own: see BasicBlock::partOf and Flags::derived.
   static Result<Program> create(Graph graph);
 
   const Graph &graph() const { return data->graph; }
@@ -73,6 +76,7 @@ public:
   };
 
 private:
+  friend const Stride *strideOf(const Program &program, ValueId test);
   struct Names;
   const Names &names() const;
   struct Data {
@@ -82,6 +86,7 @@ private:
     std::vector<Place> places;
     std::vector<Loop> loops;
     std::shared_ptr<Names> names; ///< Filled at the first search.
+    std::shared_ptr<const std::vector<Stride>> strides;
   };
   explicit Program(std::shared_ptr<const Data> data) : data(std::move(data)) {}
   std::shared_ptr<const Data> data;

@@ -103,7 +103,7 @@ private:
   Set require(const ReadSet &read) {
     std::optional<Set> set = finish(read);
     if (!set)
-      refuse(claim.doubt);
+      unsupported(claim.doubt);
     return std::move(*set);
   }
 
@@ -155,7 +155,7 @@ private:
     // Polly's own names for expressions may be those of values too.
     const bool madeUp = name.starts_with("p_") && name.size() > 2 && name[2] >= '0' && name[2] <= '9';
     if (found.size() != 1 || madeUp)
-      refuse("jscop does not say which value it is; Polly's print does");
+      unsupported("jscop does not say which value it is; Polly's print does");
     return *found.begin();
   }
 
@@ -172,7 +172,7 @@ private:
       if (const std::string half = "2^" + std::to_string(bits - 1);
           !allows(" >= " + half) && !allows(" < -1 * " + half))
         return bits;
-    refuse("neither the program nor the context tells its type");
+    unsupported("neither the program nor the context tells its type");
   }
 
   /// Polly reads addresses as signed. No 64-bit machine has an object across the middle of its address space,
@@ -259,7 +259,9 @@ private:
 } // namespace
 
 Claim bindPolly(const WrittenClaim &written, const Program &program, const Context &context) {
-  return PollyBinder(written, program, context).bind();
+  // Polly sees the calls as they are written.
+  const std::function<Graph()> &withCalls = program.graph().withCalls;
+  return PollyBinder(written, withCalls ? orAbandon(Program::create(withCalls())) : program, context).bind();
 }
 
 } // namespace polydom::formats

@@ -65,7 +65,7 @@ private:
     if (bits == 0)
       fail();
     if (bits > Set::maxNumberBits)
-      refuse("it is too wide");
+      unsupported("it is too wide");
     return bits;
   }
 
@@ -75,7 +75,7 @@ private:
     const std::vector<SplitPointer> &pointers = names.program().graph().splitPointers;
     const auto pointer = std::ranges::find(pointers, name, &SplitPointer::name);
     if (pointer == pointers.end())
-      refuse("the model has no integer " + std::string(name.starts_with('@') ? "" : "%") + name);
+      unsupported("the model has no integer " + std::string(name.starts_with('@') ? "" : "%") + name);
     return extension.binary(Op::Add, pointer->base, pointer->offset);
   }
 
@@ -123,7 +123,7 @@ private:
       return number(value);
     }
     if (!text.empty() && text[0] >= 'a' && text[0] <= 'z')
-      refuse("it is no integer of the program"); // undef, vscale, or a constant expression.
+      unsupported("it is no integer of the program"); // undef, vscale, or a constant expression.
     fail();
   }
 

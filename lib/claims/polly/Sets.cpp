@@ -34,7 +34,7 @@ std::optional<Occurrence> parameterAt(std::string_view text, std::span<const std
       if (!rest.starts_with(name) || (rest.size() > name.size() && continuesName(rest[name.size()])))
         continue;
       if (isNumbered(name) || (found && found->offset != offset))
-        refuse("Polly's name for the parameter '" + name + "' reads as a number");
+        unsupported("Polly's name for the parameter '" + name + "' reads as a number");
       if (!found || names[found->index].size() < name.size())
         found = {offset, index};
     }

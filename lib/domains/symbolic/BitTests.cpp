@@ -94,8 +94,7 @@ Symbolic Evaluator::bitTest(const Value &comparison) {
   const Formula truth = holds(low.first, 0);
   if (comparison.flags.sameSign)
     result.poison = logic.either(result.poison, Formula::unknown());
-  result.value =
-      space.arithmetic.choose(test.negated ? !truth : truth, Piecewise::constant(-1), Piecewise::constant(0));
+  result.value = operations.fromTruth(test.negated ? !truth : truth).value;
   return result;
 }
 

@@ -75,6 +75,8 @@ std::span<const Edge> Evaluator::edges(BlockId id) {
         std::construct_at(kept + count++, edge);
     if (count == 1)
       kept->taken = Formula::constant(true);
+    if (!trials.empty())
+      trials.back().blocks.push_back(id);
     return edgesOf[id] = {kept, count};
   };
   const bool returns =
@@ -119,6 +121,8 @@ std::optional<Piecewise> Evaluator::lastPlace(LoopId id) {
 
 void Evaluator::remember(ValueId id, const Symbolic &symbolic) {
   space.budget.spend(16);
+  if (!trials.empty())
+    trials.back().values.push_back(id);
   values[id] = std::pmr::polymorphic_allocator<>(&space.memory).new_object<Symbolic>(symbolic);
 }
 
@@ -196,7 +200,8 @@ Symbolic Evaluator::compute(ValueId id) {
   if (!isFollowed(id))
     return scope.isFixed(id) ? argument(id) : Symbolic{.range = declaredRange(value)};
   if (value.op == Op::Counter)
-    return operations.progression(id, symbolicConstant(0), {.step = 1, .neverWraps = value.bits == unbounded},
+    return operations.progression(id, symbolicConstant(0),
+                                  {.step = 1, .neverWraps = value.bits == unbounded || value.flags.nsw},
                                   isExact(id));
   if (value.op == Op::Compare && testsBits(value))
     return bitTest(value);
@@ -207,6 +212,8 @@ Symbolic Evaluator::compute(ValueId id) {
   const std::span<const Symbolic *> operands(many.empty() ? few.data() : many.data(), value.operands.size());
   std::ranges::transform(value.operands, operands.begin(), [&](ValueId operand) { return values[operand]; });
   Symbolic result = applyOperation(operations, id, operands, isExact(id));
+  if (value.op == Op::Compare && result.value.hasUnknown() && !scope.isFixed(id))
+    result = closerComparison(id, result);
   if (value.range && result.value.isUnknown())
     result.range = declaredRange(value);
   if (addresses && exact && (value.flags.signedStep || value.flags.unsignedStep))

@@ -7,6 +7,7 @@
 
 #include "domains/symbolic/MachineIntegers.h"
 #include "domains/symbolic/Paths.h"
+#include "program/Polynomial.h"
 
 namespace polydom::domains {
 
@@ -59,10 +60,13 @@ public:
   /// Likewise for all the variables of the loop.
   Int statePeriod(LoopId loop) { return period(loop, false); }
 
+  /// The comparisons whose outcome rests on the flags of a variable whose overflow is not known.
+  std::span<const ValueId> testsOnTrust() const { return trusting; }
+
 private:
   void remember(ValueId id, const Symbolic &symbolic);
   bool isExact(ValueId id) const {
-    return exact || !scope.decidesControl(id) || program.value(id).flags.expanded;
+    return exact || !trials.empty() || !scope.decidesControl(id) || program.value(id).flags.expanded;
   }
   bool isFollowed(ValueId id) const;
   bool mayBePoison(ValueId id) const;
@@ -80,6 +84,35 @@ private:
   void addChainHazards(ValueId phi, const Recurrence &recurrence, Symbolic &symbolic);
   std::optional<Recurrence> recurrence(ValueId phi);
   Int period(LoopId loop, bool controlOnly);
+  Formula beforeNow(LoopId loop, Formula hazard);
+
+  // Scaling.cpp
+  std::vector<ValueId> scalingChain(ValueId phi) const;
+  bool isScaled(ValueId phi) const;
+  std::optional<Symbolic> scaled(ValueId phi, const Symbolic &entering);
+
+  // Trials.cpp
+  struct Trial {
+    Var variable;
+    /// What has been evaluated since it began.
+    std::vector<ValueId> values{};
+    std::vector<BlockId> blocks{};
+  };
+  bool isWorthTrial(ValueId phi);
+  std::optional<Symbolic> trial(ValueId phi, Var x);
+  std::optional<Symbolic> solved(ValueId phi, const Symbolic &entering);
+
+  // Differences.cpp
+  struct Difference {
+    Symbolic known;
+    Interval rest;        ///< Holds the part that is not known.
+    bool counts = false;  ///< The known part depends on a counter.
+    bool cancels = false; ///< It knows more than one of the operands does.
+  };
+  Symbolic closerComparison(ValueId id, Symbolic plain);
+  std::optional<Difference> differenceOf(const Value &test, Reading reading);
+  Symbolic stridedComparison(const Stride &stride, Symbolic plain);
+  void trustFlags(ValueId test);
 
   Workspace &space;
   const Program &program;
@@ -91,6 +124,9 @@ private:
   std::pmr::vector<std::span<const Edge>> edgesOf;
   std::pmr::vector<std::optional<Formula>> leaving;
   std::pmr::map<LoopId, std::optional<Piecewise>> lastPlaces;
+  std::vector<Trial> trials; ///< Those that are open.
+  unsigned trialsMade = 0;   ///< Within the outermost one.
+  std::vector<ValueId> trusting;
 };
 
 } // namespace polydom::domains

@@ -54,7 +54,7 @@ Formula Logic::atom(const Bound &bound) {
     return Formula::constant(bound.isTrue());
   const bool flipped = !bound.interval.lo.isFinite();
   Node node{.kind = Kind::Atom, .atom = flipped ? Bound{bound.form, {.lo = bound.interval.hi + 1}} : bound};
-  symbols.forEachCounter(bound.form, [&](LoopId loop) { node.loops = std::max(node.loops, loop + 1); });
+  node.loops = loopsIn(bound.form);
   return flipped ? !intern(node) : intern(node);
 }
 

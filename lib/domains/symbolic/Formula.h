@@ -54,6 +54,13 @@ public:
   /// One more than the greatest Formula::index().
   std::size_t size() const { return 2 * nodes.size(); }
 
+  /// As Node::loops.
+  LoopId loopsIn(const Form *form) const {
+    LoopId loops = 0;
+    symbols.forEachCounter(form, [&](LoopId loop) { loops = std::max(loops, loop + 1); });
+    return loops;
+  }
+
   Formula atom(const Bound &bound);
   Formula within(const Affine &value, const Interval &interval) { return atom(table.bound(value, interval)); }
   Formula both(Formula a, Formula b) {

@@ -8,16 +8,6 @@ namespace polydom::domains {
 
 namespace {
 
-/// Whether the value is made of constants alone, in a few steps.
-bool isClosed(const Program &program, ValueId id, unsigned depth) {
-  const Value &value = program.value(id);
-  if (value.op == Op::Constant)
-    return true;
-  return depth > 0 && value.op != Op::Phi && value.op != Op::Load && !value.operands.empty() &&
-         std::ranges::all_of(value.operands,
-                             [&](ValueId operand) { return isClosed(program, operand, depth - 1); });
-}
-
 /// Whether the value is computed, in a few steps, from values before the loop and from phis of its header
 /// that `isInduction` accepts.
 template <class Accept>
@@ -41,8 +31,7 @@ bool followsFromInductions(const Program &program, LoopId loop, ValueId root, co
 
 std::optional<Recurrence> Evaluator::recurrence(ValueId phi) {
   return findRecurrence(program, phi, [this](ValueId id) -> std::optional<Int> {
-    constexpr unsigned depth = 5;
-    if (!isClosed(program, id, depth))
+    if (!isClosed(program, id))
       return std::nullopt;
     const Piecewise number = signedValue(id);
     const bool plain = number.isConstant() && value(id).poison.isFalse() && value(id).wraps.isFalse();
@@ -104,16 +93,9 @@ void Evaluator::shiftAxis(LoopId loop) {
 std::optional<Symbolic> Evaluator::lagging(ValueId id) {
   const Value &phi = program.value(id);
   const LoopId loop = program.loopOf(phi.block);
-  ValueId carried = none;
-  for (std::size_t index = 0; index < phi.operands.size(); ++index)
-    if (program.contains(loop, phi.incoming[index])) {
-      const Value &next = program.value(phi.operands[index]),
-                  &last = carried == none ? next : program.value(carried);
-      if (&next != &last &&
-          (next.op != Op::Constant || last.op != Op::Constant || next.constant != last.constant))
-        return std::nullopt;
-      carried = phi.operands[index];
-    }
+  const ValueId carried = carriedValue(program, id);
+  if (carried == none)
+    return std::nullopt;
   const auto isInduction = [&](ValueId other) { return other != id && recurrence(other).has_value(); };
   const Symbolic start = merge(id);
   if (!followsFromInductions(program, loop, carried, isInduction) || start.value.hasUnknown() ||
@@ -126,8 +108,7 @@ std::optional<Symbolic> Evaluator::lagging(ValueId id) {
   const Piecewise previous{{space.counter(loop).form, -1}};
   earlier.value = space.arithmetic.substitute(earlier.value, axis, previous);
   for (Formula *hazard : {&earlier.poison, &earlier.wraps})
-    *hazard =
-        operations.blame(space.arithmetic.substitute(*hazard, axis, previous), operations.causeOf(*hazard));
+    *hazard = operations.substitute(*hazard, axis, previous);
   Symbolic result = operations.select(space.inIterations(loop, {.hi = 0}), start, earlier);
   // Mostly the first value is just the one that would have come before.
   if (space.arithmetic.offsetBetween(
@@ -141,14 +122,24 @@ Symbolic Evaluator::induction(ValueId id) {
   const std::optional<Recurrence> found = recurrence(id);
   if (const std::optional<Symbolic> lags = found ? std::nullopt : lagging(id))
     return *lags;
-  if (!found)
+  // The other recurrences cost more, so they are solved only where a branch of the region needs them.
+  const bool isNeeded = !found && scope.containsLoop(program.loopOf(phi.block)) && scope.decidesControl(id);
+  const bool scales = isNeeded && isScaled(id), tries = isNeeded && !scales && isWorthTrial(id);
+  const auto unknown = [&]() -> Symbolic {
     return {.range = typeRange(phi.bits),
             .poison = scope.defines(id) && mayBePoison(id) ? Formula::unknown() : Formula()};
+  };
+  if (!found && !scales && !tries)
+    return unknown();
   Symbolic start = merge(id);
   if (start.value.hasUnknown() && scope.defines(id) && phi.block == scope.blocks().front())
     // The region is entered with this value. The phi's symbol is free to stand for it, as the phi is
     // followed.
     start = {{space.table.variable(space.symbols.of(id))}, space.symbols.rangeOf(phi)};
+  if (!found) {
+    const std::optional<Symbolic> closed = scales ? scaled(id, start) : solved(id, start);
+    return closed ? *closed : unknown();
+  }
   Symbolic result = operations.progression(id, start, *found, isExact(id));
   if (!found->chain.empty())
     addChainHazards(id, *found, result);
@@ -177,29 +168,42 @@ void Evaluator::addChainHazards(ValueId id, const Recurrence &recurrence, Symbol
   for (const ValueId link : recurrence.chain)
     values[link] = nullptr;
 
-  const Formula later = space.inIterations(loop, {.lo = 1});
-  const auto before = [&](Formula hazard) {
-    const Formula never = neverBefore(space, hazard, loop).value_or(Formula::unknown());
-    return operations.blame(logic.both(later, !never), operations.causeOf(hazard));
-  };
-  symbolic.poison = logic.either(symbolic.poison, before(next.poison));
+  symbolic.poison = logic.either(symbolic.poison, beforeNow(loop, next.poison));
   if (!next.poison.isFalse())
-    symbolic.wraps = logic.either(symbolic.wraps, before(next.wraps));
+    symbolic.wraps = logic.either(symbolic.wraps, beforeNow(loop, next.wraps));
+}
+
+/// That the hazard held in an earlier iteration.
+Formula Evaluator::beforeNow(LoopId loop, Formula hazard) {
+  const Formula never = neverBefore(space, hazard, loop).value_or(Formula::unknown());
+  return operations.blame(space.logic.both(space.inIterations(loop, {.lo = 1}), !never),
+                          operations.causeOf(hazard));
 }
 
 /// A variable of w bits with step s repeats after 2^w / gcd(s, 2^w) iterations, and one that must not wrap is
-/// poison by then. These are powers of two, so the greatest is a multiple of the others.
+/// poison by then. These are powers of two, so the greatest is a multiple of the others. A variable that is
+/// scaled or solved repeats only after it has come to rest, which at most doubles that.
 Int Evaluator::period(LoopId loop, bool controlOnly) {
   if (!exact)
     return Int::infinity();
   Int longest = 1;
-  bool wrapping = false;
+  bool wrapping = false, settles = false;
   for (const ValueId id : program.block(program.loop(loop).header).instructions) {
     const Value &value = program.value(id);
     if ((value.op != Op::Phi && value.op != Op::Counter) || (controlOnly && !scope.decidesControl(id)))
       continue;
     const std::optional<Recurrence> found =
-        value.op == Op::Phi ? recurrence(id) : Recurrence{.step = 1, .neverWraps = false};
+        value.op == Op::Phi ? recurrence(id) : Recurrence{.step = 1, .neverWraps = value.flags.nsw};
+    if (!found && scope.containsLoop(loop) && scope.decidesControl(id)) {
+      const bool scales = isScaled(id);
+      if (!scales && !isWorthTrial(id))
+        continue;
+      if (value.bits == unbounded)
+        return Int::infinity();
+      constexpr unsigned restingBits = 9;
+      longest = std::max(longest, Int::powerOfTwo(scales ? restingBits : value.bits));
+      settles = true;
+    }
     if (!found || found->step == 0)
       continue;
     if (value.bits == unbounded)
@@ -208,7 +212,7 @@ Int Evaluator::period(LoopId loop, bool controlOnly) {
     longest = std::max(longest, floorDiv(modulus, gcd(found->step, modulus)));
     wrapping |= !found->neverWraps && !found->unsignedStep && !found->heldBy;
   }
-  return wrapping ? longest : Int::infinity();
+  return wrapping ? longest * (settles ? 2 : 1) : Int::infinity();
 }
 
 } // namespace polydom::domains

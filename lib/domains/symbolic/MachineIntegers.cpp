@@ -118,6 +118,12 @@ Symbolic MachineIntegers::progression(ValueId phi, const Symbolic &start, const 
   }
   Symbolic result = from(modular ? start : asSigned(start, bits), recurrence.step);
   const bool staysPositive = recurrence.neverWraps && result.range.lo >= 0;
+  if (recurrence.neverWraps && start.value.hasUnknown() && bits != unbounded) {
+    // Wherever it starts, so many steps cross the whole type.
+    const Piecewise way = arithmetic.scale(space.iteration(loop), abs(recurrence.step));
+    result.poison =
+        logic.either(result.poison, blame(arithmetic.within(way, {.lo = Int::powerOfTwo(bits)}), cause));
+  }
   if (recurrence.neverWraps)
     poisonOutside(result, typeRange(bits), cause);
   else if (!modular)

@@ -52,6 +52,9 @@ public:
   }
   /// Whether an i1 is true.
   Formula truth(const Symbolic &a);
+  Symbolic fromTruth(Formula truth) {
+    return {arithmetic.choose(truth, Piecewise::constant(-1), Piecewise::constant(0)), {-1, 0}};
+  }
   Formula compare(Predicate predicate, const Symbolic &a, const Symbolic &b, unsigned bits);
   /// Whether the value, as it stands, lies outside the interval.
   Formula outside(const Symbolic &a, const Interval &interval);
@@ -70,6 +73,10 @@ public:
 
   /// Records the instruction that is at fault when `hazard`, or a disjunct of it, holds.
   Formula blame(Formula hazard, ValueId cause);
+  /// Replaces a variable in a hazard, which keeps its cause.
+  Formula substitute(Formula hazard, Var var, const Piecewise &replacement) {
+    return blame(arithmetic.substitute(hazard, var, replacement), causeOf(hazard));
+  }
   /// `none` if nothing was blamed.
   ValueId causeOf(Formula hazard) const;
 

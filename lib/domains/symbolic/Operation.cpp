@@ -84,7 +84,8 @@ private:
     case Op::SExt:
       return asSigned(0);
     case Op::Freeze:
-      return machine.select(poison, {.range = type}, raw(0));
+      return machine.select(poison, flags.zeroIfPoison ? symbolicConstant(0) : Symbolic{.range = type},
+                            raw(0));
     case Op::Compare:
       return compare();
     case Op::Select:
@@ -117,9 +118,6 @@ private:
   /// A quotient whose divisor is no constant.
   Symbolic unknownQuotient(const Interval &range) const {
     return {.range = range, .poison = flags.exact ? Formula::unknown() : Formula()};
-  }
-  Symbolic fromTruth(Formula truth) {
-    return {arithmetic.choose(truth, Piecewise::constant(-1), Piecewise::constant(0)), {-1, 0}};
   }
 
   /// Deals with a signed result that may not fit the type.
@@ -252,7 +250,8 @@ private:
     Piecewise value = ofPositive(a.value);
     if (a.range.lo < 0 && !flags.exact && divisor > 1) {
       const Piecewise negative = arithmetic.scale(ofPositive(arithmetic.scale(a.value, -1)), -1);
-      value = arithmetic.choose(arithmetic.within(a.value, {.lo = 0}), value, negative);
+      value = a.range.hi <= 0 ? negative
+                              : arithmetic.choose(arithmetic.within(a.value, {.lo = 0}), value, negative);
     }
     return {remainder ? value : arithmetic.scale(value, by.lo.sign()), range};
   }
@@ -261,9 +260,9 @@ private:
     const Formula a = machine.truth(raw(0)), b = machine.truth(raw(1));
     if (flags.disjoint)
       failsIf(logic.both(a, b));
-    return fromTruth(instruction.op == Op::And  ? logic.both(a, b)
-                     : instruction.op == Op::Or ? logic.either(a, b)
-                                                : logic.choose(a, !b, b));
+    return machine.fromTruth(instruction.op == Op::And  ? logic.both(a, b)
+                             : instruction.op == Op::Or ? logic.either(a, b)
+                                                        : logic.choose(a, !b, b));
   }
 
   /// Bits l to h - 1 of x, in place, are 2^l floor(x / 2^l) - 2^h floor(x / 2^h).
@@ -375,11 +374,9 @@ private:
     if (flags.sameSign) {
       const Formula a = machine.outside(asSigned(0), {.lo = 0}), b = machine.outside(asSigned(1), {.lo = 0});
       failsIf(logic.choose(a, !b, b));
-      constexpr int toSigned = static_cast<int>(Predicate::Ult) - static_cast<int>(Predicate::Slt);
-      if (isUnsigned(predicate))
-        predicate = static_cast<Predicate>(static_cast<int>(predicate) - toSigned);
+      predicate = polydom::asSigned(predicate);
     }
-    return fromTruth(machine.compare(predicate, raw(0), raw(1), from));
+    return machine.fromTruth(machine.compare(predicate, raw(0), raw(1), from));
   }
 
   MachineIntegers &machine;

@@ -120,6 +120,14 @@ std::optional<Affine> Arithmetic::offsetBetween(const Piecewise &a, const Piecew
   return first && (a.tree == b.tree || first == offsetBetween(a.tree->b, b.tree->b)) ? first : std::nullopt;
 }
 
+LoopId Arithmetic::loopsIn(const Piecewise &a) const {
+  if (a.tree == nullptr)
+    return logic.loopsIn(a.leaf.form);
+  return a.isUnknown()
+             ? 0
+             : std::max({logic.node(a.tree->condition).loops, loopsIn(a.tree->a), loopsIn(a.tree->b)});
+}
+
 Piecewise Arithmetic::substitute(const Piecewise &value, Var var, const Piecewise &replacement) {
   if (const Tree *tree = value.tree) {
     if (value.isUnknown())

@@ -65,6 +65,8 @@ public:
   Formula isMultiple(const Piecewise &a, Int divisor) { return within(mod(a, divisor), {0, 0}); }
   /// a - b, if the two are built alike and all their leaves differ by the same.
   std::optional<Affine> offsetBetween(const Piecewise &a, const Piecewise &b);
+  /// One more than the last loop whose counter occurs, as for a formula.
+  LoopId loopsIn(const Piecewise &a) const;
   /// Replaces a variable.
   Piecewise substitute(const Piecewise &a, Var var, const Piecewise &replacement);
   Formula substitute(Formula formula, Var var, const Piecewise &replacement);

@@ -120,6 +120,30 @@ std::optional<Predicate> holdingTest(const Program &program, ValueId phi, bool r
 
 } // namespace
 
+bool isClosed(const Program &program, ValueId id, unsigned depth) {
+  const Value &value = program.value(id);
+  if (value.op == Op::Constant)
+    return true;
+  return depth > 0 && value.op != Op::Phi && value.op != Op::Load && !value.operands.empty() &&
+         std::ranges::all_of(value.operands,
+                             [&](ValueId operand) { return isClosed(program, operand, depth - 1); });
+}
+
+ValueId carriedValue(const Program &program, ValueId id) {
+  const Value &phi = program.value(id);
+  ValueId carried = none;
+  for (std::size_t index = 0; index < phi.operands.size(); ++index)
+    if (program.contains(program.loopOf(phi.block), phi.incoming[index])) {
+      const Value &next = program.value(phi.operands[index]),
+                  &last = carried == none ? next : program.value(carried);
+      if (&next != &last &&
+          (next.op != Op::Constant || last.op != Op::Constant || next.constant != last.constant))
+        return none;
+      carried = phi.operands[index];
+    }
+  return carried;
+}
+
 std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
                                          const std::function<std::optional<Int>(ValueId)> &constantOf) {
   const unsigned bits = program.value(phi).bits;

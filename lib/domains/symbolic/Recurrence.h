@@ -24,6 +24,11 @@ struct Recurrence {
   std::vector<ValueId> chain;
 };
 
+/// Whether the value is made of constants alone, in a few steps.
+bool isClosed(const Program &program, ValueId id, unsigned depth = 5);
+/// The one value, or one constant, that a phi of a header takes over all back edges. Otherwise `none`.
+ValueId carriedValue(const Program &program, ValueId phi);
+
 /// `constantOf` gives the signed reading of a value, if it is a constant.
 std::optional<Recurrence> findRecurrence(const Program &program, ValueId phi,
                                          const std::function<std::optional<Int>(ValueId)> &constantOf);

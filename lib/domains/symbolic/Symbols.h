@@ -32,6 +32,8 @@ public:
   bool asInSource = false;
   /// The values of a symbol: those of its type, read as signed or else as unsigned.
   Interval rangeOf(const Value &value) const {
+    if (value.flags.derived && !value.flags.synthetic) // A count.
+      return {1, typeRange(value.bits).hi};
     return asInSource && readsUnsigned(value) ? Interval{0, Int::powerOfTwo(value.bits) - 1}
                                               : typeRange(value.bits);
   }
@@ -42,6 +44,8 @@ public:
   Var counter(LoopId loop);
   /// Before the first use of the loop's axis: lets it start anywhere.
   void shift(LoopId loop) { byLoop[loop] = add({}, {.loop = loop}); }
+  /// A new variable for something that varies in the loop. Like the counter, it belongs to the loop.
+  Var standIn(LoopId loop, const Interval &range) { return add(range, {.loop = loop}); }
   /// A place on no loop's axis, to be projected out before the next use.
   Var scratch();
 

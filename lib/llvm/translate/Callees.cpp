@@ -54,17 +54,6 @@ bool mayCount(const llvm::CallBase &call, const llvm::Function &callee) {
   return false;
 }
 
-/// The function that is sure to run: no other may take its place, or that of an alias on the way.
-const llvm::Function *fixedCalleeOf(const llvm::CallBase &call) {
-  const llvm::Value *called = call.getCalledOperand();
-  while (llvm::isa<llvm::GlobalAlias>(called) && !llvm::cast<llvm::GlobalAlias>(called)->isInterposable())
-    called = llvm::cast<llvm::GlobalAlias>(called)->getAliasee();
-  const auto *callee = llvm::dyn_cast<llvm::Function>(called);
-  return callee != nullptr && !callee->isInterposable() && callee->getFunctionType() == call.getFunctionType()
-             ? callee
-             : nullptr;
-}
-
 /// The interpreter passes integers, pointers and floats, and makes no copies for `byval`.
 bool canPassArguments(const llvm::CallBase &call, const llvm::Function &callee) {
   return call.getFunctionType() == callee.getFunctionType() && !callee.isVarArg() &&
@@ -74,6 +63,16 @@ bool canPassArguments(const llvm::CallBase &call, const llvm::Function &callee) 
 }
 
 } // namespace
+
+const llvm::Function *fixedCalleeOf(const llvm::CallBase &call) {
+  const llvm::Value *called = call.getCalledOperand();
+  while (llvm::isa<llvm::GlobalAlias>(called) && !llvm::cast<llvm::GlobalAlias>(called)->isInterposable())
+    called = llvm::cast<llvm::GlobalAlias>(called)->getAliasee();
+  const auto *callee = llvm::dyn_cast<llvm::Function>(called);
+  return callee != nullptr && !callee->isInterposable() && callee->getFunctionType() == call.getFunctionType()
+             ? callee
+             : nullptr;
+}
 
 const llvm::Function *calleeOf(const llvm::CallBase &call) {
   return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());

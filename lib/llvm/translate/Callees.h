@@ -32,5 +32,7 @@ private:
 
 /// Also where the call has another type than the function, or names an alias. Null for an indirect call.
 const llvm::Function *calleeOf(const llvm::CallBase &call);
+/// The function that is sure to run: no other may take its place, or that of an alias on the way. Or null.
+const llvm::Function *fixedCalleeOf(const llvm::CallBase &call);
 
 } // namespace polydom

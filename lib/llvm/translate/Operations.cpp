@@ -43,15 +43,15 @@ std::optional<Op> counterpartOf(unsigned opcode) {
   return {};
 }
 
-Predicate predicateOf(const llvm::ICmpInst &comparison) {
+} // namespace
+
+Predicate predicateOf(llvm::CmpInst::Predicate predicate) {
   // In the order of LLVM's enumeration.
   static constexpr Predicate table[] = {Predicate::Eq,  Predicate::Ne,  Predicate::Ugt, Predicate::Uge,
                                         Predicate::Ult, Predicate::Ule, Predicate::Sgt, Predicate::Sge,
                                         Predicate::Slt, Predicate::Sle};
-  return table[comparison.getPredicate() - llvm::CmpInst::FIRST_ICMP_PREDICATE];
+  return table[predicate - llvm::CmpInst::FIRST_ICMP_PREDICATE];
 }
-
-} // namespace
 
 void Translator::translateOperation(const llvm::User &operation) {
   if (operation.getType()->isPointerTy())
@@ -83,9 +83,9 @@ ValueId Translator::integerOperation(const llvm::User &operation) {
   const llvm::Value *first = operation.getNumOperands() > 0 ? operation.getOperand(0) : nullptr;
   if (const auto *comparison = llvm::dyn_cast<llvm::ICmpInst>(&operation)) {
     if (first->getType()->isPointerTy())
-      return comparePointers(*comparison, predicateOf(*comparison));
+      return comparePointers(*comparison, predicateOf(comparison->getPredicate()));
     const ValueId a = integer(first), b = integer(comparison->getOperand(1));
-    return compare(predicateOf(*comparison), a, b, flagsOf(operation));
+    return compare(predicateOf(comparison->getPredicate()), a, b, flagsOf(operation));
   }
   if ((opcode == Instruction::PtrToInt || opcode == Instruction::PtrToAddr) &&
       isPlainAddress(first->getType()))

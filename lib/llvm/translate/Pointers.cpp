@@ -1,3 +1,4 @@
+#include "program/Instructions.h"
 #include "llvm/translate/Translator.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -281,10 +282,8 @@ ValueId Translator::comparePointers(const llvm::ICmpInst &comparison, Predicate 
   const bool ordered = comparison.isUnsigned() && a.inBounds && b.inBounds;
   if (a.base == b.base && !llvm::isa<llvm::UndefValue>(a.base) &&
       (!comparison.hasSameSign() || (a.inBounds && b.inBounds)) && (comparison.isEquality() || ordered)) {
-    constexpr int toSigned = static_cast<int>(Predicate::Slt) - static_cast<int>(Predicate::Ult);
     const ValueId x = offsetOf(left), y = offsetOf(right);
-    return compare(ordered ? static_cast<Predicate>(static_cast<int>(predicate) + toSigned) : predicate, x,
-                   y);
+    return compare(asSigned(predicate), x, y);
   }
   if (!isPlainAddress(left->getType()))
     return opaque(comparison);

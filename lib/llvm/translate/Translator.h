@@ -19,6 +19,7 @@ class Clobbers;
 
 /// The signed value.
 Integer toInteger(const llvm::APInt &number);
+Predicate predicateOf(llvm::CmpInst::Predicate predicate);
 /// The floats that are modelled.
 inline bool isFloat(const llvm::Type *type) { return type->isFloatTy() || type->isDoubleTy(); }
 

@@ -1,6 +1,7 @@
 #include "polydom/program/Builder.h"
 
 #include "program/Instructions.h"
+#include "program/Reducible.h"
 #include "program/build/LastWrites.h"
 #include "program/build/Schedule.h"
 #include "program/interpret/Arithmetic.h"
@@ -259,11 +260,13 @@ Result<Program> ProgramBuilder::tryFinish() const {
   if (!misuse.empty())
     return Error{misuse};
   Graph result = graph;
-  const Result<ControlFlow> flow = ControlFlow::of(result);
+  const Result<ControlFlow> flow = reducibleFlowOf(result);
   if (!flow)
     return flow.error();
   for (const Recurrence &recurrence : recurrences) {
     Value &phi = result.values[recurrence.phi];
+    phi.operands.clear();
+    phi.incoming.clear();
     for (const BlockId from : flow->places[phi.block].predecessors) {
       phi.incoming.push_back(from);
       phi.operands.push_back(flow->dominates(phi.block, from) ? recurrence.next : recurrence.start);

@@ -22,7 +22,7 @@ template <class N>
   result.origin = {};
   const ValueId left = cells[step.operands[0]].poison, right = cells[step.operands[1]].poison;
   if ((left & right) != none) [[unlikely]] {
-    if (isDivision(step.op) && (right != none || b == 0))
+    if (isDivision(step.op) && !step.flags.derived && (right != none || b == 0))
       return right != none ? fail(right, "division by poison") : fail(step.id, "division by zero");
     result.poison = left != none ? left : right;
     return true;
@@ -66,8 +66,12 @@ bool Executor::runSlowly(const Step &step) {
       cells[step.result].origin = first.origin;
     return true;
   case Op::Freeze:
-    first.poison == none ? copy(step.result, step.operands[0])
-                         : choose(Choice::Kind::Freeze, step.id, step.id);
+    if (first.poison == none)
+      copy(step.result, step.operands[0]);
+    else if (step.flags.zeroIfPoison)
+      set(step.result, 0);
+    else
+      choose(Choice::Kind::Freeze, step.id, step.id);
     if (first.origin.isGuess())
       cells[step.result].origin = first.origin;
     return true;
@@ -113,7 +117,8 @@ bool Executor::computeOnOrigins(const Step &step) {
   const Cell &first = cells[step.operands[0]], &second = cells[step.operands[1]];
   const bool hasPoison = first.poison != none || second.poison != none;
   const Origin origin = hasPoison ? Origin() : originOfResult(step);
-  if (origin.isGuess() && isDivision(step.op) && (!second.origin.isPlain() || second.number == -1))
+  if (origin.isGuess() && isDivision(step.op) && !step.flags.derived &&
+      (!second.origin.isPlain() || second.number == -1))
     restOn(origin);
   if (step.quick) {
     if (!compute<Int128>(step, first.number, second.number))

@@ -185,7 +185,8 @@ private:
         effect(scope);
       const unsigned kind = below(24);
       if (kind < 10 && loopsLeft > 0) {
-        loop(scope, jumps, std::max(budget - 1, 1U));
+        options.recurrences &&chance(70) ? recurrence(scope, jumps, std::max(budget - 1, 1U))
+                                         : loop(scope, jumps, std::max(budget - 1, 1U));
       } else if (kind >= 10 && kind < 17) {
         conditional(scope, jumps, budget - 1);
       } else if (kind >= 17 && kind < 22 && !jumps.empty()) {
@@ -284,6 +285,84 @@ private:
     here = after;
     if (chance(35))
       scope.push_back(inner.back());
+  }
+
+  /// The next value of a variable that does not grow by a constant.
+  Expr advanced(const Scope &outer, const Scope &inner, const Expr &x) {
+    const Wrap overflow = wrap();
+    const Expr y = operand(outer, below(2));
+    const int small = pick({2, 2, 3}), step = pick({1, 2, -1, -3});
+    switch (below(machine ? 10 : 9)) {
+    case 0:
+    case 1:
+      return chance(70) ? b.add(x, pick(outer), overflow) : b.sub(x, y, overflow);
+    case 2:
+      return b.add(b.mul(x, step == -1 ? -2 : small, overflow), int{step == 2}, overflow);
+    case 3:
+      return b.apply(pick({Op::SDiv, Op::AShr, Op::Shl}), {x, small - int{step > 0}});
+    case 4:
+      return b.sub(x, b.apply(machine && chance(40) ? Op::UMin : Op::SMin, {x, small}), overflow);
+    case 5:
+      return b.apply(step > 0 ? Op::SMin : Op::SMax, {b.add(x, step, overflow), y});
+    case 6: {
+      const Expr moves = b.compare(static_cast<Predicate>(below(machine ? 10 : 6)), x, y);
+      return b.select(moves, b.add(x, step, overflow), chance(60) ? x : y);
+    }
+    case 7:
+      return b.select(comparison(inner, 0), x, y);
+    case 8:
+      return carried(x, step, chance(70) ? b.constant(small) : y, overflow);
+    default:
+      return b.apply(pick({Op::UDiv, Op::LShr}), {x, small - int{step > 0}});
+    }
+  }
+
+  /// The value after a loop that adds the step so many times.
+  Expr carried(const Expr &x, int step, const Expr &times, Wrap overflow) {
+    const CountedLoop inner = b.countedLoop(here, fresh("j"), {.bound = times});
+    here = inner.after;
+    return b.induction(inner.header, fresh("carried"), {x, step, step > 0 ? overflow : Wrap::Wraps});
+  }
+
+  /// A loop on such a variable, or one between two values of which nothing is known but their distance. It
+  /// may also be entered at its body.
+  void recurrence(Scope &scope, const std::vector<Block> &jumps, unsigned budget) {
+    --loopsLeft;
+    const Block header = b.block(fresh("loop")), body = b.block(fresh("body")),
+                after = b.block(fresh("after"));
+    const bool isRow = chance(20), entersTwice = !isRow && chance(12);
+    Expr start = operand(scope, below(2)), bound = operand(scope, below(2));
+    if (isRow) {
+      const Expr row = pick(scope), length = pick(scope);
+      const Wrap overflow = wrap();
+      start = b.mul(row, length, overflow);
+      bound = b.add(b.mul(row, length, overflow), bound, overflow);
+    }
+    const Expr x = b.phi(header, fresh("x"), {{here, start}});
+    Expr now = x;
+    if (entersTwice) {
+      now = b.phi(body, fresh("x"), {{here, bound}, {header, x}});
+      b.branch(here, comparison(scope, 0), body, header);
+    } else {
+      b.jump(here, header);
+    }
+    Scope inner = scope;
+    inner.insert(inner.end(), {now, now});
+    if (!entersTwice && chance(40))
+      inner.push_back(induction(header, scope, pick({1, -1})));
+    const auto predicate = static_cast<Predicate>(below(machine && chance(50) ? 10 : 6));
+    b.branch(header, b.compare(predicate, entersTwice || chance(85) ? x : inner.back(), bound), body, after);
+    here = body;
+    std::vector<Block> targets{after};
+    if (chance(20))
+      targets.insert(targets.end(), jumps.begin(), jumps.end());
+    statements(inner, targets, budget - below(2));
+    const Expr next = isRow ? b.add(x, 1, wrap()) : advanced(scope, inner, now);
+    b.addIncoming(x, here, next);
+    b.jump(here, header);
+    here = after;
+    if (!entersTwice && chance(35))
+      scope.push_back(x);
   }
 
   const GeneratorOptions options;

@@ -39,9 +39,11 @@ void dropUnreachableBlocks(Graph &graph) {
     renamed[block] = static_cast<BlockId>(blocks.size());
     blocks.push_back(graph.blocks[block]);
   }
-  for (BasicBlock &block : blocks)
+  for (BasicBlock &block : blocks) {
+    block.partOf = none;
     for (BlockId &successor : block.successors)
       successor = renamed[successor];
+  }
   for (Value &value : graph.values) {
     for (std::size_t i = value.incoming.size(); i-- > 0;) {
       BlockId &from = value.incoming[i];
@@ -73,8 +75,8 @@ void dropUnusedValues(Graph &graph) {
     keep(block.condition);
     keep(block.returned);
     for (const ValueId id : block.instructions)
-      if (const Op op = graph.values[id].op;
-          isDivision(op) || isOneOf(op, Op::Load, Op::Store, Op::Call, Op::Assume, Op::Use, Op::Promise))
+      if (const Value &value = graph.values[id];
+          !preconditionOf(value).notPoison.empty() || isOneOf(value.op, Op::Call, Op::Use, Op::Promise))
         keep(id);
   }
   std::vector<Value> values;
@@ -180,6 +182,8 @@ std::vector<Edit> editsOf(const Program &program) {
   for (const BlockId block : program.order())
     addBlockEdits(program, block, edits);
   for (ValueId id = 0; id < program.graph().values.size(); ++id) {
+    if (program.value(id).flags.derived)
+      continue;
     addValueEdits(program, id, edits);
     addOperandEdits(program, id, edits);
   }

@@ -94,6 +94,19 @@ Overflows findOverflows(Analysis &analysis, LoopId loop) {
       found.exact &= event.approximation <= space.program.loop(loop).begin;
       note(found.causes, event.cause);
     }
+  // Where a test rests on the flags of a variable that is not known, any entry may overflow.
+  for (const ValueId test : analysis.evaluator().testsOnTrust())
+    for (const ValueId id : space.program.block(space.program.loop(loop).header).instructions)
+      if (const Value &phi = space.program.value(id);
+          phi.op == Op::Phi && scope.decidesControl(id) &&
+          space.program.contains(loop, space.program.value(test).block) &&
+          analysis.evaluator().value(id).value.hasUnknown() &&
+          !analysis.evaluator().value(id).poison.isFalse()) {
+        found.entries = joined(std::move(found.entries), analysis.loop(loop).entry.allInstances());
+        found.exact = false;
+        const ValueId carried = domains::carriedValue(space.program, id);
+        note(found.causes, carried != none ? carried : id);
+      }
   coalesce(space.table, found.entries, presburger::Effort::Plain);
   return found;
 }

@@ -14,7 +14,7 @@ Piecewise Nonlinear::unsignedValue(ValueId id) {
   return values.machine().asUnsigned(values.value(id), program.value(id).bits).value;
 }
 
-void Nonlinear::state(ValueId id, Formula formula) {
+Formula Nonlinear::astrayOperands(ValueId id) {
   Formula astray;
   for (const ValueId operand : program.value(id).operands) {
     const domains::Symbolic symbolic = values.value(operand);
@@ -24,6 +24,11 @@ void Nonlinear::state(ValueId id, Formula formula) {
            {values.machine().asSigned(symbolic, bits), values.machine().asUnsigned(symbolic, bits)})
         astray = logic.either(astray, !arithmetic.within(reading.value, reading.range));
   }
+  return astray;
+}
+
+void Nonlinear::state(ValueId id, Formula formula) {
+  const Formula astray = astrayOperands(id);
   for (const Formula part : logic.conjuncts(formula))
     lemmas.add(logic.either(astray, part));
 }
@@ -47,6 +52,8 @@ void Nonlinear::describe(ValueId id) {
   }
   if (value.op != Op::Mul)
     describeCongruences(id);
+  if (value.op == Op::UDiv)
+    describeQuotients(id);
   described.push_back(id);
 }
 
@@ -162,6 +169,41 @@ std::optional<Int> Nonlinear::numberAt(const Piecewise &value, const Valuation &
   return tree.kind == domains::Tree::Kind::Min ? std::min(a, b) : std::max(a, b);
 }
 
+/// For a >= 0 and b > 0, the quotient is affine for one divisor, and it is at least r just if a >= r b.
+void Nonlinear::describeQuotientAt(ValueId id, Int divisor, Int result) {
+  const Value &value = program.value(id);
+  const Piecewise p = values.signedValue(id), a = values.signedValue(value.operands[0]),
+                  b = values.signedValue(value.operands[1]);
+  const Formula other = logic.either(arithmetic.within(a, {.hi = -1}), arithmetic.within(b, {.hi = 0}));
+  state(id, logic.either(logic.either(other, !arithmetic.within(b, {divisor, divisor})),
+                         arithmetic.equal(p, arithmetic.floorDiv(a, divisor))));
+  for (const Int least : {result, result + 1}) {
+    const Formula reaches = arithmetic.atMost(arithmetic.scale(b, least), a);
+    state(id, logic.either(other, logic.choose(arithmetic.within(p, {.lo = least}), reaches, !reaches)));
+  }
+}
+
+/// With one divisor b, and for any c: if a <= a' + c b, then a / b <= a' / b + c.
+void Nonlinear::describeQuotients(ValueId id) {
+  std::size_t others = 0;
+  for (const ValueId other : described) {
+    if (program.value(other).op != Op::UDiv || ++others > maxCongruences)
+      continue;
+    const Piecewise b = unsignedValue(program.value(id).operands[1]);
+    const Formula apart = logic.either(!arithmetic.equal(b, unsignedValue(program.value(other).operands[1])),
+                                       arithmetic.within(b, {.hi = 0}));
+    for (const auto &[low, high] : {std::pair(id, other), {other, id}})
+      for (const int c : {-1, 0, 1}) {
+        const Formula below =
+            arithmetic.atMost(unsignedValue(program.value(low).operands[0]),
+                              arithmetic.add(unsignedValue(program.value(high).operands[0]), b, c));
+        const Formula lemma = logic.either(logic.either(apart, !below),
+                                           arithmetic.atMost(unsignedValue(low), unsignedValue(high), c));
+        state(id, logic.either(astrayOperands(other), lemma));
+      }
+  }
+}
+
 void Nonlinear::refine(const Valuation &point) {
   for (const ValueId id : described) {
     const Value &value = program.value(id);
@@ -178,6 +220,8 @@ void Nonlinear::refine(const Valuation &point) {
     if (numberAt(p, point) == result)
       continue;
     const Formula atX = arithmetic.within(a, {*x, *x}), atY = arithmetic.within(b, {*y, *y});
+    if (isOneOf(value.op, Op::UDiv, Op::SDiv) && *x >= 0 && *y > 0)
+      describeQuotientAt(id, *y, result);
     if (value.op != Op::Mul) {
       state(id, logic.either(!logic.both(atX, atY), arithmetic.within(p, {result, result})));
     } else {

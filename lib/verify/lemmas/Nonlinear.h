@@ -28,6 +28,9 @@ private:
   Piecewise unsignedValue(ValueId id);
   /// Adds a lemma that holds where the operands lie in their ranges, as they do unless they are poison.
   void state(ValueId id, Formula formula);
+  Formula astrayOperands(ValueId id);
+  void describeQuotients(ValueId id);
+  void describeQuotientAt(ValueId id, Int divisor, Int result);
   void describeBounds(ValueId id);
   void describeProduct(ValueId id);
   void describeCongruences(ValueId id);

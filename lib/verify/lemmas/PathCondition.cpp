@@ -168,7 +168,7 @@ void PathCondition::describePhi(ValueId id) {
 void PathCondition::describeCounter(LoopId id) {
   const Loop &loop = program.loop(id);
   BlockId last = loop.latches.front();
-  while (!std::ranges::all_of(loop.latches, [&](BlockId latch) { return program.dominates(last, latch); }))
+  while (!runsInEachIteration(program, id, last))
     last = program.dominator(last);
   Formula completed = passes(last, loop.latches, loop.header);
   for (BlockId block = last;; block = program.dominator(block)) {

@@ -9,59 +9,10 @@ namespace polydom::verification {
 using domains::Formula;
 using domains::Piecewise;
 
-namespace {
-
-constexpr std::size_t maxMonomials = 64;
-constexpr unsigned maxDepth = 8;
-
-/// sum + factor * addend.
-template <class Polynomial> Polynomial add(Polynomial sum, const Polynomial &addend, Int factor) {
-  for (const auto &[factors, coefficient] : addend)
-    sum[factors] += coefficient * factor;
-  std::erase_if(sum, [](const auto &term) { return term.second == 0; });
-  return sum;
-}
-
-template <class Polynomial> Polynomial multiply(const Polynomial &a, const Polynomial &b) {
-  Polynomial product;
-  for (const auto &[left, x] : a)
-    for (const auto &[right, y] : b) {
-      std::vector<ValueId> merged;
-      std::ranges::merge(left, right, std::back_inserter(merged));
-      product[merged] += x * y;
-    }
-  return add({}, product, 1);
-}
-
-} // namespace
-
 Formula congruent(domains::Workspace &space, const Piecewise &a, const Piecewise &b, unsigned bits) {
   domains::Arithmetic &arithmetic = space.arithmetic;
   return bits == unbounded ? arithmetic.equal(a, b)
                            : arithmetic.isMultiple(arithmetic.add(a, b, -1), Int::powerOfTwo(bits));
-}
-
-ValueId Products::representative(ValueId id) {
-  const Value &value = program.value(id);
-  if (!isCast(value.op))
-    return id;
-  return casts.try_emplace({value.op, value.bits, value.operands[0]}, id).first->second;
-}
-
-Products::Polynomial Products::expand(ValueId id, unsigned depth) {
-  const Value &value = program.value(id);
-  if (value.op == Op::Constant)
-    return {{{}, Int(value.constant)}};
-  const std::optional<unsigned> shift = constantShift(value, program.graph().values);
-  const bool adds = isOneOf(value.op, Op::Add, Op::Sub) || (value.op == Op::Or && value.flags.disjoint);
-  if (depth == maxDepth || !(shift || adds || value.op == Op::Mul))
-    return {{{representative(id)}, 1}};
-  const Polynomial left = expand(value.operands[0], depth + 1);
-  const Polynomial right =
-      shift ? Polynomial{{{}, Int::powerOfTwo(*shift)}} : expand(value.operands[1], depth + 1);
-  const Polynomial result = adds ? add(left, right, value.op == Op::Sub ? -1 : 1) : multiply(left, right);
-  space.budget.spend(result.size());
-  return result.size() <= maxMonomials ? result : Polynomial{{{id}, 1}};
 }
 
 /// Products of one shape differ by a factor, and by an affine part.
@@ -83,7 +34,7 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
   for (const auto &[factors, coefficient] : difference)
     right = arithmetic.add(right,
                            factors.empty() ? Piecewise::constant(1)
-                                           : values.signedValue(involved.emplace_back(factors[0])),
+                                           : values.signedValue(involved.emplace_back(factors[0].value)),
                            coefficient);
   const bool same = difference.empty() && ownFactor == otherFactor && abs(ownFactor) == 1;
   Formula identity = congruent(space, arithmetic.scale(values.signedValue(id), ownFactor), right,
@@ -96,9 +47,18 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
   lemmas.add(identity, {}, Reach::All, /*urgent=*/true);
 }
 
+/// A lemma also holds of a value that is poison, for which the flags promise nothing. So it looks through no
+/// cast and no phi.
+Products::Products(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas)
+    : space(space), program(space.program), values(values), lemmas(lemmas),
+      expander(program, [this](ValueId id) { return !isBinaryOperator(program.value(id).op); }) {}
+
 void Products::describe(ValueId id) {
   assert(program.value(id).op == Op::Mul);
-  Polynomial polynomial = expand(id, 0);
+  Polynomial polynomial = expander.expand(id, Reading::Congruent);
+  space.budget.spend(polynomial.size());
+  if (expander.metUndef())
+    return;
   for (const auto &[other, theirs] : products)
     if (program.value(other).bits == program.value(id).bits)
       relate(id, polynomial, other, theirs);

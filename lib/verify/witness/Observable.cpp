@@ -92,7 +92,7 @@ Observable::Observable(const Question &question)
     if (program.block(block).condition != none)
       roots.push_back(program.block(block).condition);
     for (const ValueId id : program.block(block).instructions)
-      if (const Value &value = program.value(id); value.op == Op::Assume || isDivision(value.op))
+      if (const Value &value = program.value(id); preconditionOf(value).notZero != none)
         roots.push_back(value.operands.back());
   }
   decisive = sourcesOf(program, std::move(roots), [](const Value &value) {
@@ -101,8 +101,9 @@ Observable::Observable(const Question &question)
 }
 
 bool Observable::isChosen(ValueId id) const {
-  const Op op = program.value(id).op;
-  return decisive[id] && (op == Op::Load || op == Op::Call || op == Op::Opaque || op == Op::Freeze);
+  const Value &value = program.value(id);
+  return decisive[id] && isOneOf(value.op, Op::Load, Op::Call, Op::Opaque, Op::Freeze) &&
+         !value.flags.zeroIfPoison;
 }
 
 } // namespace polydom::verification
