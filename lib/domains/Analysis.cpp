@@ -131,7 +131,10 @@ Analysis::Shared Analysis::arrivalsOver(BlockId from, BlockId to) {
   else
     for (const std::shared_ptr<SharedDisjunct> &part : taken.disjuncts)
       append(domain.disjuncts, toShared(project({part->disjunct}, inner, level), part->endless));
-  if (inner != level || domain.disjuncts.size() > before->disjuncts.size() + 1)
+  // Past the test of a shifted loop, the cases of its first iteration lie within the others.
+  const bool passesTest = inner != none && space.isShifted(inner) && domain.disjuncts.size() > 1 &&
+                          region.joinAfter(from) == none;
+  if (inner != level || passesTest || domain.disjuncts.size() > before->disjuncts.size() + 1)
     tidy(domain, from, Effort::Full);
   return share(std::move(domain));
 }

@@ -13,10 +13,17 @@ Construction::Construction(const Program &program, const DomainOptions &options,
   analysis.run(readKnown(analysis, options.known));
 }
 
+Domains Construction::finish() {
+  Output output(*this);
+  return {std::move(output.list.parameters), output.blocks(), output.exclusions(),
+          std::move(output.variables)};
+}
+
 Construction::Output::Output(Construction &made)
     : made(made), excluded(findExclusions(made.analysis, made.exact)),
-      dimensions(made.analysis, made.variables), rewritten(&made.space.memory), list(listAll()),
-      writer(made.space.table, list.vars, list.names), variables(dimensions.name(list.names)) {}
+      dimensions(made.analysis, made.variables, made.forPeople), rewritten(&made.space.memory),
+      list(listAll()), writer(made.space.table, list.vars, list.names),
+      variables(dimensions.name(list.names)) {}
 
 /// A variable's first value may bring a parameter that no branch depends on.
 ParameterList Construction::Output::listAll() {
@@ -45,7 +52,7 @@ std::vector<BlockDomain> Construction::Output::blocks() {
   std::vector<BlockDomain> all;
   all.reserve(made.analysis.scope().blocks().size());
   for (const BlockId block : made.analysis.scope().blocks()) {
-    if (!isWritten(made.space.program, block))
+    if (!made.forPeople && !isWritten(made.space.program, block))
       continue;
     Rewritten &domain = rewrite(block);
     if (!domain.written)

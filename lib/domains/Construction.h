@@ -13,6 +13,11 @@ struct Construction {
   Construction(const Program &program, const DomainOptions &options, bool domainsAlone = false);
 
   bool variables, exact;
+  /// For people: blocks that are parts of others have domains too, and a loop whose variable is not known
+  /// keeps its counter.
+  bool forPeople = false;
+  Domains finish();
+
   Workspace space;
   Analysis analysis;
 

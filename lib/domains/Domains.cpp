@@ -16,12 +16,7 @@ const BlockDomain *Domains::find(BlockId block) const {
 }
 
 [[gnu::noinline]] Result<Domains> buildDomains(const Program &program, const DomainOptions &options) {
-  return orError([&] {
-    Construction made(program, options, /*domainsAlone=*/true);
-    Construction::Output output(made);
-    return Domains{std::move(output.list.parameters), output.blocks(), output.exclusions(),
-                   std::move(output.variables)};
-  });
+  return orError([&] { return Construction(program, options, /*domainsAlone=*/true).finish(); });
 }
 
 } // namespace polydom

@@ -69,13 +69,16 @@ public:
   bool exact = true; ///< Each exit was known wherever it was asked about.
 
 private:
-  /// On a shifted axis, the first iteration has cases. So it is added only where `stayed` leaves it out, and
-  /// the others are bounded from below by all of those cases at once.
+  /// On a shifted axis, the first iteration has cases. So each is added only if `stayed` leaves some of it
+  /// out, and the others are bounded from below by all of those cases at once.
   SharedUnion startedOnShiftedAxis(const SharedUnion &entry) {
     const SharedUnion onAxis = cut(entry, space.inIterations(loop, {.lo = 0}), Unknowns::Keep);
     SharedUnion started = cut(onAxis, stayed, Unknowns::Keep);
-    append(started,
-           cut(cut(onAxis, space.inIterations(loop, {.hi = 0}), Unknowns::Keep), !stayed, Unknowns::Drop));
+    for (const std::shared_ptr<SharedDisjunct> &first :
+         cut(onAxis, space.inIterations(loop, {.hi = 0}), Unknowns::Keep)) {
+      SharedUnion missing = cut({first}, !stayed, Unknowns::Drop);
+      append(started, missing.size() > 3 ? SharedUnion{first} : std::move(missing));
+    }
     if (otherExits.empty())
       return started;
     Union left = toUnion(started);

@@ -16,7 +16,8 @@ ParameterList listParameters(Analysis &analysis, std::span<const Union *const> o
   std::ranges::copy_if(program.arguments(), std::back_inserter(listed), isListed);
   for (const ValueId id : space.symbols.values())
     if (!isListed(id))
-      (analysis.scope().decidesControl(id) ? listed : doubtful).push_back(id);
+      (analysis.scope().decidesControl(id) || program.value(id).flags.derived ? listed : doubtful)
+          .push_back(id);
   if (!doubtful.empty()) {
     std::vector<Var> used;
     for (const Union *set : others)

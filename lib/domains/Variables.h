@@ -17,7 +17,9 @@ bool needsMachineArithmetic(const Program &program, const DomainOptions &options
 /// Rewrites the sets of an analysis in the dimensions that are reported: variables or counters.
 class Dimensions {
 public:
-  Dimensions(Analysis &analysis, bool variables) : analysis(analysis), variables(variables) {}
+  /// With `onlyKnown`, a loop keeps its counter if the values of its variable are not known.
+  Dimensions(Analysis &analysis, bool variables, bool onlyKnown = false)
+      : analysis(analysis), variables(variables), onlyKnown(onlyKnown) {}
 
   /// One for each loop of the region from the outermost to `level`.
   std::vector<Var> of(LoopId level);
@@ -35,11 +37,12 @@ public:
 private:
   Var dimensionOf(LoopId loop);
   ValueId variable(LoopId loop) const {
-    return variables ? variableOf(analysis.workspace().program, loop) : none;
+    const ValueId id = variables ? variableOf(analysis.workspace().program, loop) : none;
+    return id != none && onlyKnown && analysis.evaluator().value(id).value.hasUnknown() ? none : id;
   }
 
   Analysis &analysis;
-  bool variables;
+  bool variables, onlyKnown;
   std::map<LoopId, Var> made;
   std::map<LoopId, std::string> names;
 };

@@ -3,14 +3,17 @@
 #include "llvm/translate/Callees.h"
 #include "llvm/translate/Understood.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -28,27 +31,71 @@ bool hasCycle(const llvm::Function &function) {
   return !backEdges.empty();
 }
 
-/// A call would lose what it promises, so it stays unless all that is understood.
-const llvm::Function *candidateOf(const llvm::CallBase &call) {
-  const llvm::Function *callee = fixedCalleeOf(call);
-  const bool isPlain = callee != nullptr && !callee->isDeclaration() && !callee->isVarArg() &&
-                       !llvm::isa<llvm::CallBrInst>(call) && !call.isMustTailCall() &&
-                       !call.doesNotReturn() && !call.hasOperandBundles() &&
-                       call.getCallingConv() == callee->getCallingConv();
-  return isPlain && notUnderstood(call).empty() ? callee : nullptr;
+/// Whether all that it says of arguments and result is how they are passed, or is kept by `keepPromises`.
+bool isPlain(const llvm::AttributeList &list) {
+  using llvm::Attribute;
+  constexpr Attribute::AttrKind kept[] = {
+      Attribute::NoUndef,   Attribute::NonNull, Attribute::Dereferenceable,
+      Attribute::Alignment, Attribute::SExt,    Attribute::ZExt,
+      Attribute::InReg,     Attribute::ByVal,   Attribute::DeadOnReturn};
+  return llvm::all_of(llvm::seq(0U, list.getNumAttrSets()), [&](unsigned index) {
+    const llvm::AttributeSet set = list.getAttributes(index);
+    return set.hasAttribute(Attribute::StructRet) || llvm::all_of(set, [&](Attribute one) {
+             return one.isStringAttribute() || llvm::is_contained(kept, one.getKindAsEnum());
+           });
+  });
 }
 
-/// Passing poison as `noundef` stays undefined.
-void requireNumbers(llvm::CallBase &call) {
-  const auto require = [](llvm::Value *value, llvm::Instruction *before) {
-    if (llvm::IRBuilder<> at(before); value->getType()->isIntegerTy() && !llvm::isa<llvm::ConstantInt>(value))
-      at.CreateAssumption(at.getTrue(), {llvm::OperandBundleDef("noundef", llvm::ArrayRef(value))});
+/// Inlining loses what a call promises, and then a witness might break that. So such a call stays.
+const llvm::Function *candidateOf(const llvm::CallBase &call) {
+  const llvm::Function *callee = fixedCalleeOf(call);
+  const bool isOrdinary = callee != nullptr && !callee->isDeclaration() && !callee->isVarArg() &&
+                          !llvm::isa<llvm::CallBrInst>(call) && !call.isMustTailCall() &&
+                          !call.doesNotReturn() && !call.hasOperandBundles() &&
+                          call.getCallingConv() == callee->getCallingConv();
+  return isOrdinary && isPlain(call.getAttributes()) && isPlain(callee->getAttributes()) &&
+                 !(llvm::isa<llvm::FPMathOperator>(call) && call.getFastMathFlags().any()) &&
+                 !call.hasMetadata(llvm::LLVMContext::MD_range) && notUnderstood(call).empty()
+             ? callee
+             : nullptr;
+}
+
+/// Whether the body cannot break what the call says of memory.
+bool keepsEffects(const llvm::CallBase &call, const llvm::Function &body) {
+  const llvm::MemoryEffects effects = call.getMemoryEffects();
+  return effects == llvm::MemoryEffects::unknown() ||
+         llvm::none_of(llvm::instructions(body), [&](const llvm::Instruction &instruction) {
+           return !llvm::isa<llvm::AssumeInst>(instruction) &&
+                  (effects == llvm::MemoryEffects::readOnly() ? instruction.mayWriteToMemory()
+                                                              : instruction.mayReadOrWriteMemory());
+         });
+}
+
+/// Turns the attributes into assumptions. A reference to a local needs none, and would then not be promoted.
+void keepPromises(llvm::CallBase &call) {
+  llvm::IRBuilder<> at(&call);
+  const auto assume = [&](const char *what, std::vector<llvm::Value *> operands) {
+    at.CreateAssumption(at.getTrue(), {llvm::OperandBundleDef(what, std::move(operands))});
   };
-  for (unsigned index = 0; index < call.arg_size(); ++index)
-    if (call.isPassingUndefUB(index))
-      require(call.getArgOperand(index), &call);
-  if (call.hasRetAttr(llvm::Attribute::NoUndef) && !call.isTerminator())
-    require(&call, call.getNextNode());
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    llvm::Value *argument = call.getArgOperand(index);
+    if (argument->getType()->isIntegerTy() && !llvm::isa<llvm::ConstantInt>(argument) &&
+        call.isPassingUndefUB(index))
+      assume("noundef", {argument});
+    if (!argument->getType()->isPointerTy() ||
+        llvm::isa<llvm::AllocaInst, llvm::CallBase, llvm::SelectInst>(llvm::getUnderlyingObject(argument)))
+      continue;
+    if (const std::uint64_t bytes = call.getParamDereferenceableBytes(index))
+      assume("dereferenceable", {argument, at.getInt64(bytes)});
+    else if (call.paramHasAttr(index, llvm::Attribute::NonNull))
+      assume("nonnull", {argument});
+    if (const llvm::MaybeAlign alignment = call.getParamAlign(index))
+      assume("align", {argument, at.getInt64(alignment->value())});
+  }
+  if (call.getType()->isIntegerTy() && call.hasRetAttr(llvm::Attribute::NoUndef) && !call.isTerminator()) {
+    at.SetInsertPoint(call.getNextNode());
+    assume("noundef", {&call});
+  }
 }
 
 /// Turns what lies in local memory, such as an iterator or an argument of `std::min`, into values.
@@ -149,11 +196,11 @@ void Followed::inlineCalls(llvm::Function &function, unsigned depth) {
   std::vector<std::pair<llvm::CallBase *, llvm::Function *>> calls;
   for (llvm::Instruction &instruction : llvm::instructions(function))
     if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-      if (llvm::Function *callee = prepared(*call, depth))
+      if (llvm::Function *callee = prepared(*call, depth); callee != nullptr && keepsEffects(*call, *callee))
         calls.emplace_back(call, callee);
   // From the end, so that splitting a block moves each instruction once.
   for (const auto &[call, callee] : llvm::reverse(calls)) {
-    requireNumbers(*call);
+    keepPromises(*call);
     llvm::Value *const called = call->getCalledOperand();
     call->setCalledFunction(callee);
     llvm::InlineFunctionInfo info;

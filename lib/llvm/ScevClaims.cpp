@@ -1,4 +1,4 @@
-#include "domains/symbolic/Recurrence.h"
+#include "domains/symbolic/MachineIntegers.h"
 #include "polydom/llvm/Claims.h"
 #include "program/Instructions.h"
 #include "program/Polynomial.h"
@@ -220,38 +220,33 @@ private:
     });
   }
 
-  /// Whether the flags of the instructions already make the value its start plus so many times this step,
-  /// over the integers. Then a recurrence that wrapped would be poison.
-  bool followsFromFlags(ValueId value, const SCEV *step, Reading reading) const {
+  /// Whether the flags of the instructions already make the value its start plus so many steps, over the
+  /// integers. Then a recurrence that wrapped would be poison.
+  bool followsFromFlags(ValueId value, Reading reading) const {
     const Int::Lease lease;
-    Expander expander(program, [&](ValueId other) { return isInvariant(program, id, other); });
+    Expander expander(program, [&](ValueId other) {
+      return !isCast(program.value(other).op) && isInvariant(program, id, other);
+    });
     const std::optional<Progression> parts = alongLoop(expander.expand(value, reading), id);
     const auto isFixed = [&](const auto &term) {
       return std::ranges::all_of(term.first, [&](const Factor &factor) {
         return factor.loop == none && isInvariant(program, id, factor.value);
       });
     };
-    if (!parts || parts->step.size() != 1 || !std::ranges::all_of(parts->first, isFixed) ||
-        !isFixed(*parts->step.begin()) || expander.metUndef())
+    if (!parts || !std::ranges::all_of(parts->first, isFixed) || !std::ranges::all_of(parts->step, isFixed) ||
+        expander.metUndef())
       return false;
+    const unsigned bits = program.value(value).bits;
+    const Interval type =
+        reading == Reading::Signed ? domains::typeRange(bits) : domains::unsignedRange(bits);
     // The start must fit too, although the value may be poison there. A phi or its increment never recovers.
     const auto carries = [&](ValueId phi) {
       return program.value(phi).op == Op::Phi &&
              (phi == value || domains::carriedValue(program, phi) == value);
     };
-    if (std::ranges::none_of(program.block(header).instructions, carries))
-      return false;
-    const auto &[factors, coefficient] = *parts->step.begin();
-    if (const auto *constant = llvm::dyn_cast<llvm::SCEVConstant>(step)) {
-      const llvm::APInt &number = constant->getAPInt();
-      return factors.empty() &&
-             coefficient ==
-                 Int(toInteger(reading == Reading::Signed ? number : number.zext(number.getBitWidth() + 1)));
-    }
-    llvm::Value *own =
-        factors.size() == 1 && coefficient == 1 ? translation.value(factors[0].value) : nullptr;
-    return own != nullptr && evolution.getSCEV(own) == step &&
-           factors[0].isUnsigned == (reading == Reading::Unsigned);
+    return type.contains(rangeOf(program, parts->step)) &&
+           (type.contains(rangeOf(program, parts->first)) ||
+            std::ranges::any_of(program.block(header).instructions, carries));
   }
 
   /// ScalarEvolution infers some flags only when a pass asks it to extend a recurrence.
@@ -267,14 +262,23 @@ private:
     evolution.getSignExtendExpr(recurrence, wider);
     for (const bool isSigned : {false, true}) {
       if (!(isSigned ? recurrence->hasNoSignedWrap() : recurrence->hasNoUnsignedWrap()) ||
-          followsFromFlags(value, recurrence->getOperand(1), isSigned ? Reading::Signed : Reading::Unsigned))
+          followsFromFlags(value, isSigned ? Reading::Signed : Reading::Unsigned))
         continue;
       add(isSigned ? Kind::NoSignedWrap : Kind::NoUnsignedWrap,
           '%' + program.value(value).name + " = " + textOf(recurrence),
           [&](ScevValues &values, Claim &claim) {
             Extension &extension = values.extension;
-            const ValueId wraps = values.leavesType(
-                *recurrence, counter(extension, program.value(value).bits), isSigned, isSigned);
+            const ValueId k = counter(extension, program.value(value).bits);
+            ValueId wraps = values.leavesType(*recurrence, k, isSigned, isSigned);
+            if (!llvm::isa<llvm::SCEVConstant>(recurrence->getOperand(1))) {
+              // The same again. The product is not affine, but in the early iterations its range tells
+              // enough.
+              const ValueId early = extension.constant(Integer(1) << ((program.value(value).bits - 1) / 2),
+                                                       extension.value(k).bits);
+              const ValueId soon =
+                  values.leavesType(*recurrence, extension.binary(Op::SMin, k, early), isSigned, isSigned);
+              wraps = extension.select(extension.compare(Predicate::Sle, k, early), soon, wraps);
+            }
             // This is true, or poison with the value.
             const ValueId zero = extension.constant(0, program.value(value).bits);
             const ValueId defined =

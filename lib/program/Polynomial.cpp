@@ -50,6 +50,22 @@ std::optional<Progression> alongLoop(const Polynomial &polynomial, LoopId loop) 
   return parts;
 }
 
+Interval rangeOf(const Program &program, const Polynomial &polynomial) {
+  Interval sum{0, 0};
+  for (const auto &[factors, coefficient] : polynomial) {
+    Interval product{coefficient, coefficient};
+    for (const Factor &factor : factors) {
+      if (factor.loop != none || program.value(factor.value).bits == unbounded)
+        return {};
+      const Int half = Int::powerOfTwo(program.value(factor.value).bits - 1),
+                least = factor.isUnsigned ? 0 : -half;
+      product = hull(product * least, product * (least + 2 * half - 1));
+    }
+    sum = sum + product;
+  }
+  return sum;
+}
+
 bool isInvariant(const Program &program, LoopId loop, ValueId root) {
   constexpr std::size_t mostValues = 32;
   const auto isInside = [&](BlockId block) { return block != none && program.contains(loop, block); };
@@ -82,7 +98,8 @@ Polynomial Expander::expand(ValueId id, Reading reading, unsigned bits) {
     return constant(reading == Reading::Unsigned ? mod(Int(value.constant), Int::powerOfTwo(value.bits))
                                                  : Int(value.constant));
   undef |= value.op == Op::Undef;
-  if (++steps <= mostSteps && std::ranges::count(open, id) == 0 && !stops(id))
+  if (++steps <= mostSteps && (trustsFlags || reading == Reading::Congruent) &&
+      std::ranges::count(open, id) == 0 && !stops(id))
     if (std::optional<Polynomial> found = lookThrough(id, reading, bits);
         found && found->size() <= mostMonomials)
       return *std::move(found);
@@ -119,8 +136,9 @@ std::optional<Polynomial> Expander::lookThrough(ValueId id, Reading reading, uns
       return operand(0);
     if (value.op == Op::SExt && reading == Reading::Unsigned)
       return std::nullopt;
-    return expand(value.operands[0],
-                  value.op == Op::SExt || value.flags.nneg ? Reading::Signed : Reading::Unsigned, unbounded);
+    if (value.op == Op::SExt || (value.flags.nneg && reading != Reading::Unsigned))
+      return expand(value.operands[0], Reading::Signed, unbounded);
+    return expand(value.operands[0], Reading::Unsigned, unbounded);
   case Op::Counter:
     return keeps(value, reading)
                ? std::optional(Polynomial{{{Factor{.loop = program.loopOf(value.block)}}, 1}})

@@ -38,14 +38,18 @@ struct Progression {
 /// Nothing if the loop's counter occurs to a higher power.
 std::optional<Progression> alongLoop(const Polynomial &polynomial, LoopId loop);
 
+/// Holds every number of the polynomial, by the widths of its factors.
+Interval rangeOf(const Program &program, const Polynomial &polynomial);
+
 /// Whether the value is the same in all the iterations of one entry into the loop.
 bool isInvariant(const Program &program, LoopId loop, ValueId id);
 
 class Expander {
 public:
-  /// A value that `stops` accepts is a factor as it stands. Constants are not asked about.
-  Expander(const Program &program, std::function<bool(ValueId)> stops)
-      : program(program), stops(std::move(stops)) {}
+  /// A value that `stops` accepts is a factor as it stands. Constants are not asked about. Unless it
+  /// `trustsFlags`, a congruence also holds of the wrapped numbers of values that are poison.
+  Expander(const Program &program, std::function<bool(ValueId)> stops, bool trustsFlags = true)
+      : program(program), stops(std::move(stops)), trustsFlags(trustsFlags) {}
 
   /// It looks through sums, products, casts and induction variables, as far as their flags keep the reading.
   Polynomial expand(ValueId id, Reading reading);
@@ -61,6 +65,7 @@ private:
 
   const Program &program;
   std::function<bool(ValueId)> stops;
+  bool trustsFlags;
   std::vector<ValueId> open; ///< The phis whose steps are being expanded.
   std::map<std::tuple<Op, unsigned, ValueId, ValueId>, ValueId> firsts;
   std::map<std::pair<unsigned, Integer>, ValueId> constants;

@@ -75,14 +75,10 @@ private:
 
   /// A width that holds the sum and its magnitude with room to spare.
   unsigned widthFor(const Polynomial &sum) const {
-    Integer most = 1;
-    for (const auto &[factors, coefficient] : sum) {
-      const unsigned own = factors.empty() ? 1 : program.value(factors[0].value).bits;
-      if (own == unbounded)
-        return unbounded;
-      most += Integer(abs(coefficient.toInteger())) << own;
-    }
-    return std::max(64U, static_cast<unsigned>(mpz_sizeinbase(most.get_mpz_t(), 2)) + 2);
+    const Interval range = rangeOf(program, sum);
+    const Int most = std::max(range.hi, -range.lo);
+    return most.isFinite() ? std::max<unsigned>(64, mpz_sizeinbase(most.toInteger().get_mpz_t(), 2) + 3)
+                           : unbounded;
   }
 
   ValueId valueOf(const Polynomial &sum, unsigned width) {
@@ -110,7 +106,11 @@ private:
       return std::nullopt;
     const unsigned width = bits == unbounded ? unbounded : std::max(first, step);
     const ValueId distance = valueOf(parts->first, width);
-    return Stride{test, loop, asSigned(comparison.predicate), distance, valueOf(parts->step, width)};
+    Stride stride{test, loop, asSigned(comparison.predicate), distance, valueOf(parts->step, width)};
+    stride.isUnsigned = reading == Reading::Unsigned;
+    if (const std::optional<Progression> own = progressionOf(left); own && widthFor(own->first) == width)
+      stride.first = valueOf(own->first, width);
+    return stride;
   }
 
   /// It may wrap, so nothing is known after the outcome has changed. The test must end the loop by then.

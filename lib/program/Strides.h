@@ -22,7 +22,10 @@ struct Stride {
   /// `none` if the variable cannot wrap. Otherwise the bound, and the test leaves the loop in each iteration
   /// in which its outcome is `leavesIf`.
   ValueId bound = none;
-  bool leavesIf = false, isUnsigned = false;
+  bool leavesIf = false;
+  /// Or, perhaps, the variable at k = 0 over the integers. Outside its type, it is poison.
+  ValueId first = none;
+  bool isUnsigned = false; ///< How those two are read.
 };
 
 /// By the ids of their tests. The extension, which is of the program, gets the values that it lacks.

@@ -1,6 +1,5 @@
 // The domains of a region for people.
-#include "domains/Parameters.h"
-#include "domains/Variables.h"
+#include "domains/Construction.h"
 #include "polydom/formats/SourceTerms.h"
 #include "polydom/simplify/Simplify.h"
 #include "program/Instructions.h"
@@ -197,20 +196,21 @@ std::string countersText(const Program &program, const Domains &domains) {
   return text;
 }
 
-/// Where loops must end, the exclusions do not tell an endless loop from other undefined behaviour. And a
-/// statement may stand in a block that is only a part of another, whose domain is wanted too.
-Program plainly(const Program &program, BlockId exit) {
-  if (std::ranges::none_of(program.loops(), &Loop::mustEnd) &&
-      std::ranges::all_of(program.order(), std::bind_front(isWritten, std::cref(program))))
+/// Where loops must end, the exclusions do not tell an endless loop from other undefined behaviour.
+Program withoutForwardProgress(const Program &program) {
+  if (std::ranges::none_of(program.loops(), &Loop::mustEnd))
     return program;
   Graph graph = program.graph();
   graph.mustReturn = false;
-  for (BasicBlock &block : graph.blocks) {
+  for (BasicBlock &block : graph.blocks)
     block.mustProgress = false;
-    // An edge into a cycle with several entries may be where the region ends.
-    block.partOf = block.partOf == exit ? exit : none;
-  }
   return orAbandon(Program::create(std::move(graph)));
+}
+
+Domains domainsForPeople(const Program &program, const DomainOptions &options) {
+  domains::Construction made(program, options, /*domainsAlone=*/true);
+  made.forPeople = true;
+  return made.finish();
 }
 
 } // namespace
@@ -219,9 +219,9 @@ Program plainly(const Program &program, BlockId exit) {
 /// The domains are then built again with the machine's arithmetic, if that is quick.
 Result<std::string> describeDomains(const Program &program, DomainOptions options) {
   return orError([&] {
-    const Program plain = plainly(program, options.region.exit);
+    const Program plain = withoutForwardProgress(program);
     options.variables = true;
-    Domains domains = orAbandon(buildDomains(plain, options));
+    Domains domains = domainsForPeople(plain, options);
     bool onMachine = domains::needsMachineArithmetic(program, options);
     if (!onMachine && std::ranges::any_of(domains.excluded, [](const Exclusion &exclusion) {
           return exclusion.reason != Reason::Undefined;
@@ -229,7 +229,7 @@ Result<std::string> describeDomains(const Program &program, DomainOptions option
       constexpr std::uint64_t workForMachine = 20'000'000;
       const Budget budget(options.context, workForMachine);
       options.exact = true;
-      Result<Domains> exact = buildDomains(plain, options);
+      Result<Domains> exact = orError([&] { return domainsForPeople(plain, options); });
       onMachine = exact.ok();
       if (onMachine)
         domains = *std::move(exact);

@@ -5,6 +5,9 @@
 
 namespace polydom {
 
+/// In steps of work: a few tenths of a second. Later sets are printed as they are.
+constexpr std::uint64_t mostPolish = 10'000'000;
+
 const std::string &SetPrinter::operator()(const Set &set) {
   const auto [entry, isNew] = simplified.try_emplace(set.str());
   const std::string &plain = entry->first;
@@ -14,8 +17,11 @@ const std::string &SetPrinter::operator()(const Set &set) {
   const auto print = [&, isNew = isNew] {
     Budget budget(set.context());
     budget.spend(plain.size());
-    if (isNew)
-      text = simplify(set).str();
+    if (!isNew || polished > mostPolish)
+      return;
+    const Budget share(set.context(), mostPolish / 2);
+    text = simplify(set).str();
+    polished += share.spent();
   };
   reachedLimit = reachedLimit || limitReachedBy(print, set.context());
   return text;

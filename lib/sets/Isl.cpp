@@ -52,7 +52,7 @@ QuietErrors::~QuietErrors() {
 }
 
 /// A limit on operations that the owner of the isl_ctx has set stays in charge, with its count.
-IslQuestion::IslQuestion(Budget &budget) : budget(budget), quiet(ctx()) {
+IslQuestion::IslQuestion(Budget &budget, unsigned weight) : budget(budget), quiet(ctx()) {
   budget.used += workOfAQuestion;
   budget.check();
   Context::State &state = budget.state();
@@ -66,7 +66,7 @@ IslQuestion::IslQuestion(Budget &budget) : budget(budget), quiet(ctx()) {
   counting = isl_ctx_get_max_operations(ctx()) == 0;
   if (counting) {
     isl_ctx_reset_operations(ctx());
-    isl_ctx_set_max_operations(ctx(), budget.left() + 1);
+    isl_ctx_set_max_operations(ctx(), budget.left() / weight + 1);
   }
 }
 

@@ -50,7 +50,8 @@ Integer toInteger(isl_val *value);
 /// Surrounds calls of isl that may take long: while it lives, the budget's limits interrupt them.
 class IslQuestion {
 public:
-  explicit IslQuestion(Budget &budget);
+  /// Each of isl's operations counts as `weight` steps.
+  explicit IslQuestion(Budget &budget, unsigned weight = 1);
   IslQuestion(const IslQuestion &) = delete;
   IslQuestion &operator=(const IslQuestion &) = delete;
   ~IslQuestion();

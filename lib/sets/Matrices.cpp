@@ -161,7 +161,9 @@ DisjunctReader::DisjunctReader(Budget &budget, const Set &set) : DisjunctReader(
     return;
   // The set may belong to another context than the budget, whose clock could then not interrupt isl.
   Budget own(set.context().raw() == budget.context().raw() ? budget.context() : set.context());
-  const IslQuestion question(own);
+  // Here most operations are pivots of a large tableau.
+  constexpr unsigned stepsOfAPivot = 512;
+  const IslQuestion question(own, stepsOfAPivot);
   collect(SetAccess::raw(question.set(isl_set_compute_divs(set.toIsl()))));
   if (std::ranges::any_of(disjuncts, &Source::existential))
     throw Abandoned{{"isl left an existential variable in a set", Error::Kind::Unsupported}};

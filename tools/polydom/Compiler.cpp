@@ -17,8 +17,10 @@ Words operator+(Words first, const Words &second) {
 }
 
 /// For bitcode with names and source lines. Told the current folder, clang would cut what it shares with that
-/// off the name of each file.
-Words forBitcode() { return {"-g", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-emit-llvm"}; }
+/// off the name of each file. And it would leave out the members of classes that are constructed elsewhere.
+Words forBitcode() {
+  return {"-g", "-fstandalone-debug", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-emit-llvm"};
+}
 
 Words withoutPasses() { return {"-Xclang", "-disable-llvm-passes"}; }
 

@@ -44,9 +44,6 @@ TEST_F(LoopKinds, AStepThatIsAParameterGivesACount) {
   const std::string source =
       "void f(int *a, int n, int s) { if (s > 0) for (int i = 3; i < n; i += s) a[0]++; }";
   EXPECT_TRUE(runs(domainsOf(source), "for.body",
-                   "[n, s, for_cond_count] -> { [k] : n > 3 and s > 0 and 0 <= k and (k = 0 or k < "
-                   "for_cond_count) }") ||
-              runs(domainsOf(source), "for.body",
                    "[n, s, for_cond_count] -> { [k] : n > 3 and s > 0 and 0 <= k < for_cond_count }"));
   const auto claim = [](const std::string &bound) {
     return R"({"context": "[s] -> { : s = 5 }", "blocks": [{"name": "for.body", "domain": "[n] -> { [k] : 0 <= 5k )" +

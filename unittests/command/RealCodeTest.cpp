@@ -86,7 +86,7 @@ TEST_F(RealCode, AHelperMayEndTheProgram) {
   EXPECT_THAT(blockOf({"domains", "t.c", "--function", "f"}, "for.body")["domain"].get<std::string>(),
               HasSubstr("mod 2"));
   EXPECT_EQ(polydom({"check", "t.c", "--function", "f", "--assume", "nsw", "--exact"}).status, 0);
-  EXPECT_EQ(polydom({"check", "t.c", "--function", "g", "--assume", "nsw", "--exact"}).status, 3);
+  EXPECT_EQ(polydom({"check", "t.c", "--function", "g", "--assume", "nsw", "--exact"}).status, 0);
 }
 
 TEST_F(RealCode, HandlersHaveUpperBounds) {

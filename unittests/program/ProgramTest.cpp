@@ -54,10 +54,22 @@ TEST(Program, AgreesWithTheDefinitionsOnRandomGraphs) {
       for (auto count = random() % 3 + (&successors == edges.data()); count > 0; --count)
         successors.push_back(1 + random() % (edges.size() - 1));
     const Result<Program> program = programOf(edges);
-    ASSERT_EQ(static_cast<bool>(program), isReducible(edges)) << round;
-    if (!program) {
-      EXPECT_EQ(program.error().kind, Error::Kind::Unsupported);
-      continue;
+    ASSERT_TRUE(program) << round;
+    ASSERT_EQ(program->graph().blocks.size() == edges.size(), isReducible(edges)) << round;
+    // Where blocks were added, each edge still leads where it did, and no block has gained or lost a
+    // dominator.
+    const Edges written = std::exchange(edges, {});
+    for (const BasicBlock &block : program->graph().blocks)
+      edges.push_back(block.successors);
+    for (const BlockId a : program->order()) {
+      for (std::size_t index = 0; a < written.size() && index < written[a].size(); ++index)
+        ASSERT_TRUE(edges[a][index] == written[a][index] ||
+                    program->block(edges[a][index]).partOf == written[a][index])
+            << round;
+      for (const BlockId b : program->order())
+        ASSERT_TRUE(std::max(a, b) >= written.size() ||
+                    program->dominates(a, b) == !reaches(written, 0, b, a))
+            << round;
     }
     for (const BlockId a : program->order()) {
       for (const BlockId b : program->order())

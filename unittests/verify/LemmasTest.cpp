@@ -143,7 +143,7 @@ public:
   domains::Scope nowhere{program};
   domains::Evaluator values{space, nowhere, {.exact = true}};
   Lemmas lemmas{space};
-  Nonlinear nonlinear{space, values, lemmas};
+  Nonlinear nonlinear{space, nowhere, values, lemmas};
   std::map<ValueId, Var> unwrapped;
 };
 
@@ -208,7 +208,7 @@ TEST(Products, AllowEveryExecutionAndTieEqualProducts) {
     for (std::size_t j = 0; j <= i; ++j)
       line.apply(plain(Op::Mul, {.nsw = (i + j) % 3 == 0}), factors[i], factors[j]);
   Bench bench(line.finish());
-  Products products(bench.space, bench.values, bench.lemmas);
+  Products products(bench.space, bench.nowhere, bench.values, bench.lemmas);
   for (const ValueId id : bench.symbols())
     products.describe(id);
   bench.expectToAllowEveryExecution();

@@ -19,6 +19,7 @@ public:
 
 private:
   std::unordered_map<std::string, std::string> simplified;
+  std::uint64_t polished = 0; ///< The work that simplifying them has taken.
   bool reachedLimit = false;
 };
 

@@ -17,6 +17,8 @@ namespace polydom {
 
 /// Whether the environment variable POLYDOM_AUDIT was 1 when this was first asked.
 bool environmentAsksForAudit();
+/// The same, but false in a constant.
+constexpr bool auditsByDefault() { return !std::is_constant_evaluated() && environmentAsksForAudit(); }
 
 /// What one question (one call of buildDomains, verify, simplify...) may spend before its answer is unknown.
 struct Limits {
@@ -26,7 +28,7 @@ struct Limits {
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
   /// isl answers again each question whose answer can lose a point. A disagreement is an internal error.
   /// POLYDOM_AUDIT=1 makes it the default, except in limits that are constants of the program.
-  bool audit = !std::is_constant_evaluated() && environmentAsksForAudit();
+  bool audit = auditsByDefault();
 };
 
 class Context {

@@ -1,4 +1,5 @@
-// The members of Evaluator for comparisons whose operands are not known, but whose difference may be.
+// The members of Evaluator for comparisons whose operands are not known, or have many cases, but whose
+// difference may be simple.
 #include "domains/symbolic/Evaluator.h"
 #include "program/Instructions.h"
 #include "program/Strides.h"
@@ -27,9 +28,12 @@ Symbolic Evaluator::closerComparison(ValueId id, Symbolic plain) {
       break;
     const std::optional<Difference> difference = differenceOf(test, reading);
     if (!difference)
-      break;
+      continue;
     const Symbolic &known = difference->known;
     Formula truth = operations.truth(plain);
+    const std::size_t cases = value(test.operands[0]).value.leaves() * value(test.operands[1]).value.leaves();
+    if (!plain.value.hasUnknown() && (!difference->rest.isPoint() || known.value.leaves() >= cases))
+      continue;
     if (difference->rest.isPoint()) {
       truth = operations.compare(asSigned(test.predicate), known, symbolicConstant(0),
                                  reading == Reading::Congruent ? program.value(test.operands[0]).bits
@@ -44,7 +48,7 @@ Symbolic Evaluator::closerComparison(ValueId id, Symbolic plain) {
     } else {
       continue;
     }
-    if (difference->cancels)
+    if (difference->cancels && plain.value.hasUnknown())
       trustFlags(id);
     plain.value = operations.fromTruth(truth).value;
     plain.wraps = space.logic.either(plain.wraps, known.wraps);
@@ -122,11 +126,16 @@ Symbolic Evaluator::stridedComparison(const Stride &stride, Symbolic plain) {
   if (isOneOf(stride.predicate, Eq, Ne))
     truth = logic.both(truth, !atLeast(1));
   const bool negated = isOneOf(stride.predicate, Slt, Sle, Ne);
+  const unsigned bits = program.value(program.value(stride.test).operands[0]).bits;
+  const Interval type = stride.isUnsigned ? unsignedRange(bits) : typeRange(bits);
+  if (stride.first != none) {
+    const Formula overflows =
+        logic.both(space.inIterations(stride.loop, {.hi = 0}), operations.outside(value(stride.first), type));
+    plain.poison = logic.either(plain.poison, operations.blame(overflows, stride.test));
+  }
   if (stride.bound != none) {
     // The loop stays while the variable is on one side. It is at most one step past the bound when it leaves.
     const bool staysBelow = stride.leavesIf != negated;
-    const unsigned bits = program.value(program.value(stride.test).operands[0]).bits;
-    const Interval type = stride.isUnsigned ? unsignedRange(bits) : typeRange(bits);
     const Piecewise past = arithmetic.add(number(stride.bound), step);
     const Formula overshoots = staysBelow ? arithmetic.within(past, {.lo = type.hi + 2 - t})
                                           : arithmetic.within(past, {.hi = type.lo - 1 - t});

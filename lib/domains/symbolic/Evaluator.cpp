@@ -10,6 +10,9 @@ namespace polydom::domains {
 
 namespace {
 
+/// A comparison with more is searched for parts that cancel.
+constexpr std::size_t manyCases = 32;
+
 Interval declaredRange(const Value &value) {
   return value.range ? Interval{Int(value.range->least), Int(value.range->greatest)} : typeRange(value.bits);
 }
@@ -212,7 +215,9 @@ Symbolic Evaluator::compute(ValueId id) {
   const std::span<const Symbolic *> operands(many.empty() ? few.data() : many.data(), value.operands.size());
   std::ranges::transform(value.operands, operands.begin(), [&](ValueId operand) { return values[operand]; });
   Symbolic result = applyOperation(operations, id, operands, isExact(id));
-  if (value.op == Op::Compare && result.value.hasUnknown() && !scope.isFixed(id))
+  if (value.op == Op::Compare &&
+      (result.value.hasUnknown() || operands[0]->value.leaves() * operands[1]->value.leaves() > manyCases) &&
+      !scope.isFixed(id))
     result = closerComparison(id, result);
   if (value.range && result.value.isUnknown())
     result.range = declaredRange(value);

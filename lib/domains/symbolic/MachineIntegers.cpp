@@ -150,7 +150,9 @@ Formula MachineIntegers::compare(Predicate predicate, const Symbolic &a, const S
     const Symbolic difference = sum(a, b, -1);
     const Int most = unsignedRange(bits).hi;
     const bool oneZero = Interval{-most, most}.contains(difference.range);
-    const Formula equal = within(oneZero ? difference : asSigned(difference, bits), {0, 0});
+    const Formula equal = oneZero
+                              ? within(difference, {0, 0})
+                              : withFirstHit(within(asSigned(difference, bits), {0, 0}), difference, bits);
     return predicate == Predicate::Eq ? equal : !equal;
   }
   using enum Predicate;
@@ -159,6 +161,26 @@ Formula MachineIntegers::compare(Predicate predicate, const Symbolic &a, const S
   const Int gap = isOneOf(predicate, Slt, Ult, Sgt, Ugt) ? 1 : 0;
   return within(difference,
                 isOneOf(predicate, Slt, Sle, Ult, Ule) ? Interval{.hi = -gap} : Interval{.lo = gap});
+}
+
+/// `zero` says that the difference is 0 modulo 2^bits. If that moves by 1 with a counter, it is first so in
+/// one iteration below 2^bits. Saying that apart spares the search for a loop's exit a projection.
+Formula MachineIntegers::withFirstHit(Formula zero, const Symbolic &difference, unsigned bits) {
+  const LoopId loops = arithmetic.loopsIn(difference.value);
+  if (loops == 0 || difference.value.hasUnknown() || logic.node(zero).kind != Logic::Kind::Choice)
+    return zero;
+  const LoopId loop = loops - 1;
+  const Var axis = space.symbols.counter(loop);
+  const std::optional<Affine> slope = arithmetic.offsetBetween(
+      arithmetic.substitute(difference.value, axis, {{space.counter(loop).form, 1}}), difference.value);
+  if (!slope || slope->form != nullptr || abs(slope->constant) != 1)
+    return zero;
+  const Piecewise first = arithmetic.substitute(difference.value, axis, space.first(loop));
+  const Piecewise hit = asUnsigned({arithmetic.scale(first, -slope->constant)}, bits).value;
+  const Formula early = arithmetic.equal(space.iteration(loop), hit);
+  if (logic.node(early).hasUnknown)
+    return zero;
+  return logic.either(early, logic.both(space.inIterations(loop, {.lo = Int::powerOfTwo(bits)}), zero));
 }
 
 Formula MachineIntegers::truth(const Symbolic &a) {

@@ -82,6 +82,7 @@ public:
 
 private:
   void narrow(Symbolic &a, const Interval &interval, Formula &hazard, ValueId cause);
+  Formula withFirstHit(Formula zero, const Symbolic &difference, unsigned bits);
   Symbolic reduce(const Symbolic &a, const Interval &window);
   Piecewise reduceLeaf(const Affine &leaf, const Interval &range, Int least, Int modulus);
   Interval expectedRange(const Affine &leaf) const;

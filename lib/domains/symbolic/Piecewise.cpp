@@ -1,6 +1,7 @@
 #include "domains/symbolic/Piecewise.h"
 
 #include "domains/symbolic/Indicator.h"
+#include "presburger/solve/Solver.h"
 
 #include <algorithm>
 #include <cassert>
@@ -28,6 +29,12 @@ bool nestsDeeper(const Table &table, const Form *form, unsigned depth) {
            return quotient != nullptr &&
                   (depth == 0 || nestsDeeper(table, quotient->numerator.form, depth - 1));
          });
+}
+
+bool isDifferenceOfHalves(const Table &table, const Affine &value) {
+  return std::ranges::count_if(value.form->terms, [&](const presburger::Term &term) {
+           return table.quotient(term.var) != nullptr && mod(table.quotient(term.var)->divisor, 2) == 0;
+         }) == 2;
 }
 
 bool isChoice(const Piecewise &a) { return a.tree != nullptr && a.tree->kind == Kind::Choice; }
@@ -84,6 +91,10 @@ Piecewise Arithmetic::select(Formula condition, Piecewise a, Piecewise b) {
   narrow(condition, a);
   narrow(!condition, b);
   const std::optional<Affine> offset = offsetBetween(a, b);
+  // floor((n + 1) / 2) and n - floor(n / 2) are different terms, as in the two arms of a ceiling.
+  if (const Disjunct everywhere; offset && offset->form != nullptr && isDifferenceOfHalves(table, *offset) &&
+                                 presburger::Solver(table, everywhere).implies(table.bound(*offset, {0, 0})))
+    return a;
   if (offset && offset->form == nullptr) {
     // Each further `if (p) n += 4` would double the cases, so it becomes 4 times a term that is 0 or 1.
     const std::optional<Affine> indicator = offset->constant != 0 && a.leaves() >= manyLeaves

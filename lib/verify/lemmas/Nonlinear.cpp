@@ -39,6 +39,8 @@ void Nonlinear::describe(ValueId id) {
     return lemmas.add(
         logic.either(values.value(value.operands[0]).poison,
                      arithmetic.equal(values.signedValue(id), values.signedValue(value.operands[0]))));
+  if (value.op == Op::Phi)
+    return products.describe(id);
   // With an operand that is not followed, the symbol is not known to be the result for anything.
   if (!isArithmetic(value.op) || std::ranges::any_of(value.operands, [&](ValueId operand) {
         return values.value(operand).value.hasUnknown();

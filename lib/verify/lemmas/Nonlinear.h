@@ -12,9 +12,10 @@ namespace polydom::verification {
 class Nonlinear {
 public:
   /// `values` is exact.
-  Nonlinear(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas)
+  Nonlinear(domains::Workspace &space, const domains::Scope &region, domains::Evaluator &values,
+            Lemmas &lemmas)
       : space(space), program(space.program), logic(space.logic), arithmetic(space.arithmetic),
-        values(values), lemmas(lemmas), products(space, values, lemmas) {}
+        values(values), lemmas(lemmas), products(space, region, values, lemmas) {}
 
   /// Adds the lemmas that hold for all values of the operands.
   void describe(ValueId id);

@@ -2,12 +2,12 @@
 
 #include "program/Instructions.h"
 
-#include <cassert>
-
 namespace polydom::verification {
 
 using domains::Formula;
 using domains::Piecewise;
+
+static bool isProduct(const Polynomial::value_type &term) { return term.first.size() > 1; }
 
 Formula congruent(domains::Workspace &space, const Piecewise &a, const Piecewise &b, unsigned bits) {
   domains::Arithmetic &arithmetic = space.arithmetic;
@@ -17,7 +17,6 @@ Formula congruent(domains::Workspace &space, const Piecewise &a, const Piecewise
 
 /// Products of one shape differ by a factor, and by an affine part.
 void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, const Polynomial &theirs) {
-  const auto isProduct = [](const auto &term) { return term.first.size() > 1; };
   const auto lead = std::ranges::find_if(polynomial, isProduct);
   if (lead == polynomial.end() || !theirs.contains(lead->first))
     return;
@@ -31,11 +30,18 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
   domains::Arithmetic &arithmetic = space.arithmetic;
   std::vector<ValueId> involved = {id, other};
   Piecewise right = arithmetic.scale(values.signedValue(other), otherFactor);
+  const auto numberOf = [&](const Factor &factor) {
+    if (factor.loop != none)
+      return Piecewise{space.counter(factor.loop)};
+    const domains::Symbolic &value = values.value(involved.emplace_back(factor.value));
+    const unsigned bits = program.value(factor.value).bits;
+    return (factor.isUnsigned ? values.machine().asUnsigned(value, bits)
+                              : values.machine().asSigned(value, bits))
+        .value;
+  };
   for (const auto &[factors, coefficient] : difference)
-    right = arithmetic.add(right,
-                           factors.empty() ? Piecewise::constant(1)
-                                           : values.signedValue(involved.emplace_back(factors[0].value)),
-                           coefficient);
+    right =
+        arithmetic.add(right, factors.empty() ? Piecewise::constant(1) : numberOf(factors[0]), coefficient);
   const bool same = difference.empty() && ownFactor == otherFactor && abs(ownFactor) == 1;
   Formula identity = congruent(space, arithmetic.scale(values.signedValue(id), ownFactor), right,
                                same ? unbounded : program.value(id).bits);
@@ -47,17 +53,21 @@ void Products::relate(ValueId id, const Polynomial &polynomial, ValueId other, c
   lemmas.add(identity, {}, Reach::All, /*urgent=*/true);
 }
 
-/// A lemma also holds of a value that is poison, for which the flags promise nothing. So it looks through no
-/// cast and no phi.
-Products::Products(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas)
+/// The symbol of a phi in a loop of the region is its first value, and not the one that a polynomial gives.
+Products::Products(domains::Workspace &space, const domains::Scope &region, domains::Evaluator &values,
+                   Lemmas &lemmas)
     : space(space), program(space.program), values(values), lemmas(lemmas),
-      expander(program, [this](ValueId id) { return !isBinaryOperator(program.value(id).op); }) {}
+      expander(
+          program,
+          [this, &region](ValueId id) {
+            return isOneOf(program.value(id).op, Op::Phi, Op::Counter) && region.defines(id);
+          },
+          /*trustsFlags=*/false) {}
 
 void Products::describe(ValueId id) {
-  assert(program.value(id).op == Op::Mul);
   Polynomial polynomial = expander.expand(id, Reading::Congruent);
   space.budget.spend(polynomial.size());
-  if (expander.metUndef())
+  if (expander.metUndef() || std::ranges::none_of(polynomial, isProduct))
     return;
   for (const auto &[other, theirs] : products)
     if (program.value(other).bits == program.value(id).bits)

@@ -14,9 +14,11 @@ domains::Formula congruent(domains::Workspace &space, const domains::Piecewise &
 class Products {
 public:
   /// `values` is exact.
-  Products(domains::Workspace &space, domains::Evaluator &values, Lemmas &lemmas);
+  Products(domains::Workspace &space, const domains::Scope &region, domains::Evaluator &values,
+           Lemmas &lemmas);
 
-  /// Adds the identities between this product and the earlier ones.
+  /// Adds the identities between this product, or variable with a step that is no constant, and the earlier
+  /// ones.
   void describe(ValueId id);
 
 private:

@@ -24,7 +24,7 @@ Model::Model(Subject &subject, const ModelOptions &options)
     : subject(subject), options(options), space(subject.program, subject.context, options.alongVariables),
       lemmas(space), nowhere(subject.program), cutter(space, nowhere, [](LoopId) { return nullptr; }),
       machine(space, nowhere, {.exact = true, .outerCounters = true, .addresses = options.addresses}),
-      nonlinear(space, machine, lemmas) {
+      nonlinear(space, subject.scope, machine, lemmas) {
   assert(!options.alongVariables || options.assumed == Assumptions{});
   lemmas.describe = [this](Var var) {
     path->describe(var);

@@ -281,6 +281,13 @@ private:
                                  return length;
                                },
                                call.getArgOperand(0)));
+    if (name == "aligned_alloc")
+      return replace(call, at.call(
+                               [](Runtime &runtime, Word size) {
+                                 runtime.run.guessed = true;
+                                 return runtime.inputs.guess() % 4 == 3 ? 0 : runtime.allocate(size);
+                               },
+                               call.getArgOperand(1)));
     if (call.canReturnTwice())
       return replace(call, at.call([](Runtime &runtime) {
         const bool jumps = runtime.inputs.mayJump && runtime.inputs.guess() % 2 == 1;
