@@ -1,7 +1,8 @@
 # Running other programs, which the command shares with its tests, the benchmarks and the campaigns.
 add_library(polydom-process STATIC polydom/Process.cpp polydom/Interrupts.cpp)
 polydom_configure(polydom-process)
-target_include_directories(polydom-process PUBLIC polydom ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(polydom-process PUBLIC polydom)
+target_link_libraries(polydom-process PUBLIC polydom::polydom)
 target_compile_definitions(polydom-process PRIVATE POLYDOM_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
 find_package(CLI11 2.1 REQUIRED)

@@ -9,8 +9,9 @@ namespace {
 /// How many earlier exclusions a new one is compared with, which keeps the work linear.
 constexpr std::size_t window = 48;
 
-bool covers(const ExcludedRows &wide, const Event &event, bool exact, const Disjunct &disjunct) {
-  return wide.event->reason == event.reason && (wide.exact || !exact) &&
+/// An upper bound that `warns` stays beside exact ones: it says that an endless loop may be cut short.
+bool covers(const ExcludedRows &wide, const Event &event, bool exact, bool warns, const Disjunct &disjunct) {
+  return wide.event->reason == event.reason && (wide.exact == exact || (wide.exact && !warns)) &&
          std::ranges::any_of(wide.symbols,
                              [&](const Disjunct &other) { return disjunct.plainlyImplies(other); });
 }
@@ -35,13 +36,14 @@ Union withoutCounters(const Symbols &symbols, const Union &set) {
 std::vector<ExcludedRows> findExclusions(Analysis &analysis, bool machine) {
   Workspace &space = analysis.workspace();
   std::vector<ExcludedRows> found;
+  const bool warns = machine && std::ranges::count(analysis.events(), Reason::Infinite, &Event::reason) > 0;
   for (const Event &event : analysis.events()) {
     const bool exact = event.exact() && !event.afterCall;
     const auto recent = std::span(found).last(std::min(found.size(), window));
     const auto isCovered = [&](const Disjunct &disjunct) {
       space.budget.spend(recent.size());
       return std::ranges::any_of(
-          recent, [&](const ExcludedRows &wide) { return covers(wide, event, exact, disjunct); });
+          recent, [&](const ExcludedRows &wide) { return covers(wide, event, exact, warns, disjunct); });
     };
     if (std::ranges::all_of(event.instances, isCovered))
       continue;
@@ -60,7 +62,7 @@ std::vector<ExcludedRows> findExclusions(Analysis &analysis, bool machine) {
       continue;
     for (ExcludedRows &narrow : recent)
       std::erase_if(narrow.symbols, [&](const Disjunct &disjunct) {
-        return covers(made, *narrow.event, narrow.exact, disjunct);
+        return covers(made, *narrow.event, narrow.exact, warns, disjunct);
       });
     const auto emptied =
         std::ranges::remove_if(recent, [](const ExcludedRows &other) { return other.symbols.empty(); });

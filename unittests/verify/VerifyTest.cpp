@@ -1,3 +1,4 @@
+#include "domains/Executions.h"
 #include "polydom/program/Builder.h"
 #include "polydom/program/Generator.h"
 #include "polydom/program/Interpreter.h"
@@ -203,8 +204,8 @@ bool contradicts(const Claim &claim, const std::vector<BlockId> &blocks, const I
 /// all.
 TEST(Verify, AgreesWithExecutionOnLoopsOfRandomPrograms) {
   std::map<Verdict, int> tally;
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
-    const Program program = generateProgram(seed, {.bits = 4});
+  for (std::uint64_t seed = 0; seed < tests::seedCount(200); ++seed) {
+    const Program program = generateProgram(seed, {.bits = 4, .recurrences = seed >= 150});
     if (program.loops().empty())
       continue;
     const Region region = Region::ofLoop(program, seed % program.loops().size());
@@ -238,16 +239,17 @@ TEST(Verify, AgreesWithExecutionOnLoopsOfRandomPrograms) {
   }
   EXPECT_GT(tally[Verdict::Proved], 40);
   EXPECT_GT(tally[Verdict::Refuted], 5);
-  EXPECT_LT(tally[Verdict::Unknown], 10);
+  EXPECT_LT(tally[Verdict::Unknown], tally[Verdict::Proved] / 10);
 }
 
 /// Each lemma about the path condition must hold in every execution. So what one execution has shown of the
 /// values at an entry into a region must never be proved impossible.
 TEST(Verify, NeverProvesThatWhatWasSeenCannotHappen) {
   int refuted = 0;
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+  for (std::uint64_t seed = 0; seed < tests::seedCount(260); ++seed) {
     std::minstd_rand random(seed + 1);
-    const Program program = generateProgram(seed, {.bits = seed % 2 == 0 ? 5U : 12U, .opaque = true});
+    const Program program =
+        generateProgram(seed, {.bits = seed % 2 == 0 ? 5U : 12U, .opaque = true, .recurrences = seed >= 200});
     std::vector<Claim> seen;
     const auto visit = [&](const Instance &at) {
       const LoopId loop = program.loopOf(at.block());

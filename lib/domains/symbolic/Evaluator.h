@@ -26,8 +26,8 @@ struct Settings {
   bool addresses = false;
   /// It is undefined for a loop that must progress not to end. Otherwise it is just endless.
   bool progress = true;
-  /// Shift the axis of each loop whose start is a minimum, a maximum or the end of another loop. Then this
-  /// must be the only analysis in its Workspace, and Dimensions turns its sets into counters.
+  /// Shift the axis of each loop whose start is a minimum, a maximum or the end of another loop. If one is,
+  /// this must be the only analysis in its Workspace, and Dimensions turns its sets into counters.
   bool shifts = false;
   /// Values to model like those that decide control flow.
   std::vector<ValueId> asked;

@@ -1,6 +1,7 @@
 #include "polydom/verify/AfterLoop.h"
 
 #include "domains/Parameters.h"
+#include "domains/Variables.h"
 #include "presburger/Algebra.h"
 #include "presburger/solve/Decide.h"
 #include "verify/check/Gap.h"
@@ -49,7 +50,12 @@ struct Effort {
   /// Otherwise any loop may be endless wherever something wraps.
   bool followsWraps = true;
   bool addresses = false; ///< As in domains::Settings.
+  /// Shift axes, which keeps a tiled nest convex. Wraps and witnesses need counters from 0, and then the
+  /// checker gives up.
+  bool shifts = false;
 };
+
+struct NeedsCounters {};
 
 class Checker {
 public:
@@ -59,7 +65,10 @@ public:
     const Union known = readKnown(integers, options.known);
     integers.run(known);
     const bool wraps = std::ranges::count(integers.events(), Reason::Wraps, &Event::reason) > 0;
+    if (wraps && !space.shifted.empty())
+      throw NeedsCounters{};
     if (wraps && effort.followsWraps) {
+      effort.shifts = false;
       wrapping.emplace(space, settings(/*exact=*/true, effort)).run(known);
     } else if (wraps) {
       for (const Event &event : integers.events())
@@ -74,13 +83,24 @@ public:
     for (const BlockId block : integers.scope().blocks())
       if (integers.scope().isHeader(block))
         loops.push_back(examine(program.loopOf(block)));
+    for (Examined &loop : loops)
+      if (!space.shifted.empty() && !(loop.open.empty() && loop.stuck.empty()))
+        throw NeedsCounters{};
+    for (Examined &loop : loops)
+      for (Union *set : {&loop.expected, &loop.projected, &loop.gap.whole})
+        *set =
+            dimensions.rewrite(std::move(*set), integers.scope().parentOf(loop.gap.loop), loop.check.exact);
     return write(loops);
   }
 
 private:
   /// Forward progress is the assumption `finite`, so here an endless loop is never undefined.
   domains::Settings settings(bool exact, Effort effort) const {
-    return {.region = options.region, .exact = exact, .addresses = effort.addresses, .progress = false};
+    return {.region = options.region,
+            .exact = exact,
+            .addresses = effort.addresses,
+            .progress = false,
+            .shifts = effort.shifts};
   }
   Analysis &machine() { return wrapping ? *wrapping : integers; }
 
@@ -231,11 +251,7 @@ private:
            entry.point.holds(integers.loop(loop).infinite);
   }
 
-  std::vector<Var> outerCounters(BlockId header) {
-    std::vector<Var> counters = integers.counters(header);
-    counters.pop_back();
-    return counters;
-  }
+  std::vector<Var> outerCounters(BlockId header) { return dimensions.of(integers.scope().levelOf(header)); }
 
   /// It names only the parameters that the gap depends on.
   std::optional<LoopCheck::Example> exampleOf(const Examined &loop, const domains::ParameterList &list) {
@@ -291,6 +307,7 @@ private:
   domains::Workspace space;
   Table &table;
   Analysis integers;
+  domains::Dimensions dimensions{integers, /*variables=*/false};
   std::optional<Analysis> wrapping; ///< With the machine's arithmetic, where that makes a difference.
   Union unmodelled;                 ///< Where it would, but is not followed.
   verification::Question question{
@@ -304,7 +321,13 @@ Result<LoopChecks> attempt(const Program &program, const DomainOptions &options,
     // A quarter of the work is kept back for the attempt without wraps.
     const Budget share(options.context,
                        options.context.limits().work / 4 * (effort.followsWraps && !options.exact ? 3 : 4));
-    return Checker(program, options, assumed, effort).run();
+    try {
+      effort.shifts = !options.exact;
+      return Checker(program, options, assumed, effort).run();
+    } catch (const NeedsCounters &) {
+      effort.shifts = false;
+      return Checker(program, options, assumed, effort).run();
+    }
   });
 }
 

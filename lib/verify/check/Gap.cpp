@@ -56,7 +56,10 @@ Union withoutExit(Analysis &analysis, LoopId loop) {
     const domains::Formula taken =
         early.isTrue() || neverBefore(space, !stays, loop) ? !stays : space.logic.both(early, !stays);
     const domains::SharedUnion exits =
-        analysis.cut(domains::toShared(staying), taken, loop, domains::Unknowns::Drop).disjuncts;
+        analysis
+            .cut(domains::toShared(staying), space.logic.both(space.inIterations(loop, {.lo = 0}), taken),
+                 loop, domains::Unknowns::Drop)
+            .disjuncts;
     for (const auto &exit : exits) {
       const auto leaving =
           analysis.project(presburger::intersect(table, staying, {exit->disjunct}), loop, outer);

@@ -60,7 +60,7 @@ Union stuckEntries(domains::Analysis &machine, LoopId loop) {
   if (!isMeantToEnd(space.program, loop))
     return {};
   const auto during = [&](const domains::SharedUnion &disjuncts, const Interval &iterations) {
-    return machine.cut(disjuncts, space.logic.within(space.counter(loop), iterations), loop).disjuncts;
+    return machine.cut(disjuncts, space.inIterations(loop, iterations), loop).disjuncts;
   };
   const domains::SharedUnion repeated = during(machine.domain(header).disjuncts, {.lo = 1});
   const domains::SharedUnion leaving =
