@@ -32,13 +32,13 @@ public:
     return second ? std::optional(logic.choose(node.a, *first, *second)) : std::nullopt;
   }
 
-  std::optional<Piecewise> firstWhere(Formula formula) {
+  std::optional<Piecewise> firstWhere(Formula formula, Int early) {
     const std::optional<Trends> trends = split(formula);
     if (!trends || !trends->fixed.isTrue())
       return std::nullopt;
+    const Piecewise from = space.arithmetic.add(space.first(loop), Piecewise::constant(-early));
     const std::optional<Piecewise> least = threshold(trends->rising);
-    return least && !least->hasUnknown() ? std::optional(space.arithmetic.max(space.first(loop), *least))
-                                         : std::nullopt;
+    return least && !least->hasUnknown() ? std::optional(space.arithmetic.max(from, *least)) : std::nullopt;
   }
 
 private:
@@ -202,8 +202,8 @@ std::optional<Formula> neverBefore(Workspace &space, Formula formula, LoopId loo
   return History(space, loop).never(formula);
 }
 
-std::optional<Piecewise> firstWhere(Workspace &space, Formula formula, LoopId loop) {
-  return History(space, loop).firstWhere(formula);
+std::optional<Piecewise> firstWhere(Workspace &space, Formula formula, LoopId loop, Int early) {
+  return History(space, loop).firstWhere(formula, early);
 }
 
 bool occursInQuotient(const Table &table, const Form *form, Var counter) {

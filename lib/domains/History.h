@@ -11,7 +11,8 @@ std::optional<Formula> neverBefore(Workspace &space, Formula formula, LoopId loo
 
 /// The place on the loop's axis of the first iteration in which the formula holds, if that is a term. For
 /// `i >= n` from `i = m` on, it is max(m, n). Where the formula never holds, it means nothing.
-std::optional<Piecewise> firstWhere(Workspace &space, Formula formula, LoopId loop);
+/// The search begins `early` places before the loop's first one.
+std::optional<Piecewise> firstWhere(Workspace &space, Formula formula, LoopId loop, Int early = 0);
 
 /// Whether the counter occurs inside a quotient of the form.
 bool occursInQuotient(const Table &table, const Form *form, Var counter);

@@ -107,6 +107,7 @@ private:
     const unsigned width = bits == unbounded ? unbounded : std::max(first, step);
     const ValueId distance = valueOf(parts->first, width);
     Stride stride{test, loop, asSigned(comparison.predicate), distance, valueOf(parts->step, width)};
+    stride.bits = bits;
     stride.isUnsigned = reading == Reading::Unsigned;
     if (const std::optional<Progression> own = progressionOf(left); own && widthFor(own->first) == width)
       stride.first = valueOf(own->first, width);
@@ -117,8 +118,14 @@ private:
   std::optional<Stride> withWraps(bool natural) {
     const BasicBlock &code = program.block(comparison.block);
     const bool swapped = isAvailable(comparison.operands[0]);
-    const ValueId variable = comparison.operands[swapped ? 1 : 0],
-                  bound = comparison.operands[swapped ? 0 : 1];
+    ValueId variable = comparison.operands[swapped ? 1 : 0];
+    const ValueId bound = comparison.operands[swapped ? 0 : 1];
+    // A narrow variable is compared after its extension, and wraps in its own type.
+    const Op extending = program.value(variable).op;
+    if (extending == Op::ZExt || (extending == Op::SExt && !natural))
+      variable = program.value(variable).operands[0];
+    const bool isNatural = natural || extending == Op::ZExt;
+    const unsigned own = program.value(variable).bits;
     if (code.terminator != Terminator::Branch || code.condition != test ||
         program.loopOf(comparison.block) != loop || !runsInEachIteration(program, loop, comparison.block) ||
         program.contains(loop, code.successors[0]) == program.contains(loop, code.successors[1]) ||
@@ -128,19 +135,19 @@ private:
     if (!parts)
       return std::nullopt;
     const unsigned width = std::max(64U, bits + 4);
-    const auto widened = [&](ValueId id) {
-      return extension.resize(id, width, natural ? Op::ZExt : Op::SExt);
-    };
-    const ValueId limit = widened(bound);
-    const ValueId distance = extension.binary(Op::Sub, widened(valueOf(parts->first, bits)), limit);
+    const ValueId limit = extension.resize(bound, width, natural ? Op::ZExt : Op::SExt);
+    const ValueId first =
+        extension.resize(valueOf(parts->first, own), width, isNatural ? Op::ZExt : Op::SExt);
+    const ValueId distance = extension.binary(Op::Sub, first, limit);
     return Stride{.test = test,
                   .loop = loop,
                   .predicate = asSigned(swapped ? mirrored(comparison.predicate) : comparison.predicate),
                   .distance = distance,
-                  .step = extension.resize(valueOf(parts->step, bits), width, Op::SExt),
+                  .step = extension.resize(valueOf(parts->step, own), width, Op::SExt),
                   .bound = limit,
                   .leavesIf = !program.contains(loop, code.successors[0]),
-                  .isUnsigned = natural};
+                  .isUnsigned = isNatural,
+                  .bits = own};
   }
 
   /// With d for the distance from t, the outcome stays for a stretch of d, or of -d - 1 if d is negative.

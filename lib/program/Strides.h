@@ -25,7 +25,9 @@ struct Stride {
   bool leavesIf = false;
   /// Or, perhaps, the variable at k = 0 over the integers. Outside its type, it is poison.
   ValueId first = none;
-  bool isUnsigned = false; ///< How those two are read.
+  /// The variable's type.
+  bool isUnsigned = false;
+  unsigned bits = unbounded;
 };
 
 /// By the ids of their tests. The extension, which is of the program, gets the values that it lacks.

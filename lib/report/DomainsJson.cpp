@@ -36,11 +36,12 @@ std::string domainsJson(const Program &program, const Region &region, const Doma
     object["dimensions"] = "variables";
     Json &loops = object["variables"] = Json::array();
     for (const LoopVariable &variable : domains.variables)
-      loops.push_back(
-          {{"header", nameOfBlock(variable.header)},
-           {"name", variable.name},
-           {"value", variable.value == none ? Json() : Json(referenceTo(program, variable.value))},
-           {"unsigned", variable.isUnsigned}});
+      if (program.block(variable.header).partOf == none)
+        loops.push_back(
+            {{"header", nameOfBlock(variable.header)},
+             {"name", variable.name},
+             {"value", variable.value == none ? Json() : Json(referenceTo(program, variable.value))},
+             {"unsigned", variable.isUnsigned}});
   }
   Json parameters = Json::array(), blocks = Json::array(), excluded = Json::array();
   for (const Parameter &parameter : domains.parameters) {

@@ -4,6 +4,7 @@
 #include "polydom/program/Interpreter.h"
 #include "program/Instructions.h"
 #include "program/SourceExpression.h"
+#include "program/Strides.h"
 
 #include <fmt/core.h>
 
@@ -20,6 +21,17 @@ std::string_view fileOf(const Program &program) {
   return {};
 }
 
+/// A test of equality changes twice.
+std::string countText(const Program &program, ValueId count) {
+  for (ValueId test = 0; test < program.graph().values.size(); ++test)
+    if (const Stride *stride = strideOf(program, test); stride != nullptr &&
+                                                        std::ranges::count(stride->counts, none) == 0 &&
+                                                        std::ranges::count(stride->counts, count) > 0)
+      return fmt::format("the first iteration in which `{}` would change its outcome, in place of the test",
+                         stride->counts[0] == count ? ">=" : ">");
+  return "the first iteration with another outcome of the test";
+}
+
 std::string actionText(const Program &program, ValueId id) {
   const Value &value = program.value(id);
   if (value.op == Op::Load)
@@ -32,7 +44,7 @@ std::string actionText(const Program &program, ValueId id) {
   if (value.op == Op::Store)
     return "a store";
   if (value.flags.derived)
-    return "the number of steps up to the bound of the test";
+    return countText(program, id);
   if (value.flags.pointer || (value.flags.synthetic && !value.flags.expanded && isArithmetic(value.op)))
     return "an address";
   std::string text = sourceOperation(program.graph().values, id);

@@ -90,6 +90,8 @@ std::string UpperBounds::reasonFor(BlockId block) const {
   if (id == none)
     return "it depends on the jump or exception at " + lineText(program, branch->block);
   const Value &value = program.value(id);
+  if (value.op == Op::Phi && program.block(program.loop(program.loopOf(value.block)).header).partOf != none)
+    return "it depends on the cycle with several entries at " + lineText(program, value.block);
   if (value.op == Op::Phi)
     return "it depends on " + (value.sourceName.empty() ? '%' + value.name : value.sourceName) +
            ", which has no constant step in the loop at " + lineText(program, value.block);

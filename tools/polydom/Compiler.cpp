@@ -1,5 +1,6 @@
 #include "Compiler.h"
 
+#include "OpenMp.h"
 #include "Process.h"
 #include "polydom/llvm/Renaming.h"
 
@@ -96,14 +97,18 @@ Result<IrModule> Compiler::compile() const {
       "-opt-disable=loop-unroll,loop-unroll-full,loop-unroll-and-jam,loop-vectorize"};
   // -O1 adds the type-based alias facts. Lifetime markers would add a block to each scope.
   const Words asWritten = withoutPasses() + Words{"-O1", "-Xclang", "-disable-lifetime-markers"};
-  // OpenMP would move a loop into another function, and give each thread a part. The macro stays, as in
-  // clang 22.
-  const Words macros = source.flags.openMp ? Words{"-D_OPENMP=202011"} : Words{};
-  const Words rest = Words{"-fno-openmp", "-fno-openmp-simd"} + forBitcode();
-  const Result<std::string> ir =
-      source.flags.optimizes
-          ? runOnSource(macros, loopsAsWritten + rest)
-          : runOnSource(macros + Words{"-U__OPTIMIZE__", "-D__NO_INLINE__"}, asWritten + rest);
+  const Words before = source.flags.optimizes ? Words{} : Words{"-U__OPTIMIZE__", "-D__NO_INLINE__"};
+  const Words after =
+      (source.flags.optimizes ? loopsAsWritten : asWritten) + Words{"-fno-openmp-simd"} + forBitcode();
+  const auto withoutOpenMp = [&]() -> Result<std::string> {
+    const Result<std::string> text = runOnSource(before, {"-E"});
+    if (!text)
+      return text;
+    const std::string language = source.language.starts_with("c++") ? "c++-cpp-output" : "cpp-output";
+    return outputOf({clang({}, after + Words{"-fno-openmp"}, language, "-"), forOneThread(*text),
+                     source.flags.directory, timeout});
+  };
+  const Result<std::string> ir = source.flags.openMp ? withoutOpenMp() : runOnSource(before, after);
   return ir ? IrModule::parse(*ir, source.path) : ir.error();
 }
 

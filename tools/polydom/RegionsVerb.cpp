@@ -15,7 +15,7 @@ std::string obstacleText(const Program &program, const Obstacle &obstacle) {
   const std::string block = lineText(program, obstacle.block);
   if (obstacle.value == none)
     return obstacle.kind == Opaque
-               ? block + " may go to any of its successors, as after a call that may throw"
+               ? block + " may go to any of its successors, as a computed goto or a call that may throw does"
                : fmt::format("control flow at {} is not affine", block);
   const std::string value = operationText(program, obstacle.value);
   if (obstacle.kind == BasePointer)

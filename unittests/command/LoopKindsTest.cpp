@@ -143,6 +143,19 @@ TEST_F(LoopKinds, AParallelLoopIsReportedAsWritten) {
                    "for.body", "[n] -> { [k] : 0 <= 2k < n }"));
 }
 
+TEST_F(LoopKinds, WhatIsPrivateToAParallelLoopStaysInIt) {
+  for (const char *file : {"f.c", "f.cpp"}) {
+    const nlohmann::json domains = domainsOf(
+        "#ifdef __cplusplus\nextern \"C\"\n#endif\nvoid f(int *a, int n) {\n  int i = 1, m = n, k = 3;\n"
+        "#pragma omp parallel for private(m) firstprivate(k)\n"
+        "  for (i = 0; i < n; i++) if (a[i]) m = 2; else do a[k++] = ';'; while (0);\n"
+        "  for (int j = i; j < m + k; j++) a[j]++;\n}",
+        file, {"-fopenmp"});
+    const nlohmann::json &blocks = domains["blocks"];
+    EXPECT_TRUE(runs(domains, blocks[blocks.size() - 3]["name"], "[n] -> { [k] : 0 <= k < n + 2 }")) << file;
+  }
+}
+
 TEST_F(LoopKinds, EachKindOfClaimOfScalarEvolutionIsJudged) {
   write(
       "f.c",

@@ -239,7 +239,7 @@ TEST(Verify, AgreesWithExecutionOnLoopsOfRandomPrograms) {
   }
   EXPECT_GT(tally[Verdict::Proved], 40);
   EXPECT_GT(tally[Verdict::Refuted], 5);
-  EXPECT_LT(tally[Verdict::Unknown], tally[Verdict::Proved] / 10);
+  EXPECT_LT(tally[Verdict::Unknown], static_cast<int>(tests::seedCount(200) / 15));
 }
 
 /// Each lemma about the path condition must hold in every execution. So what one execution has shown of the

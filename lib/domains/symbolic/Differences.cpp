@@ -126,8 +126,7 @@ Symbolic Evaluator::stridedComparison(const Stride &stride, Symbolic plain) {
   if (isOneOf(stride.predicate, Eq, Ne))
     truth = logic.both(truth, !atLeast(1));
   const bool negated = isOneOf(stride.predicate, Slt, Sle, Ne);
-  const unsigned bits = program.value(program.value(stride.test).operands[0]).bits;
-  const Interval type = stride.isUnsigned ? unsignedRange(bits) : typeRange(bits);
+  const Interval type = stride.isUnsigned ? unsignedRange(stride.bits) : typeRange(stride.bits);
   if (stride.first != none) {
     const Formula overflows =
         logic.both(space.inIterations(stride.loop, {.hi = 0}), operations.outside(value(stride.first), type));

@@ -303,6 +303,8 @@ Symbolic Evaluator::merge(ValueId id) {
     };
     const auto choose = std::bind_front(&MachineIntegers::select, &operations);
     merged = decide<Symbolic>(scope, program.dominator(phi.block), position, *this, outcome, choose);
+    if (merged && phi.operands.size() == 2 && !headsLoop(program, phi.block))
+      merged = afterRotated(id, *merged).value_or(*merged);
   }
   return merged.value_or(Symbolic{.range = typeRange(phi.bits)});
 }

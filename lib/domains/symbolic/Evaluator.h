@@ -78,6 +78,7 @@ private:
   Symbolic address(ValueId id, Symbolic sum);
   Symbolic opaque(ValueId id, Symbolic symbolic);
   Symbolic merge(ValueId phi);
+  std::optional<Symbolic> afterRotated(ValueId phi, const Symbolic &merged);
   Symbolic induction(ValueId phi);
   void shiftAxis(LoopId loop);
   std::optional<Symbolic> lagging(ValueId phi);

@@ -117,6 +117,43 @@ std::optional<Symbolic> Evaluator::lagging(ValueId id) {
   return result;
 }
 
+/// Rotation puts a loop's test before it, as a guard, and joins the variable's first value with its last one.
+/// That guard is the test of an iteration before the first. So the join needs no cases, which would multiply
+/// along a row of loops: it is the value at the first place, from that iteration on, at which the test fails.
+std::optional<Symbolic> Evaluator::afterRotated(ValueId id, const Symbolic &merged) {
+  const Value &phi = program.value(id);
+  const Tree *tree = merged.value.tree;
+  const std::size_t way = program.loopOf(phi.incoming[0]) != program.loopOf(phi.block) ? 0 : 1;
+  const BlockId latch = phi.incoming[way];
+  const LoopId loop = program.loopOf(latch);
+  if (tree == nullptr || tree->kind != Tree::Kind::Choice || tree->hasUnknown || !scope.containsLoop(loop) ||
+      program.contains(loop, phi.block) || program.loop(loop).parent != program.loopOf(phi.block) ||
+      program.block(latch).condition == none || exitPeriod(loop).isFinite())
+    return std::nullopt;
+  Arithmetic &arithmetic = space.arithmetic;
+  Logic &logic = space.logic;
+  const Symbolic &last = value(phi.operands[way]), &test = value(program.block(latch).condition);
+  Symbolic first = value(phi.operands[1 - way]);
+  const Var axis = space.symbols.counter(loop);
+  const Piecewise before = arithmetic.add(space.first(loop), Piecewise::constant(-1));
+  const Formula skips = tree->b == last.value ? tree->condition : !tree->condition,
+                fails = arithmetic.substitute(leaves(loop), axis, before);
+  // The loop's test has already met the hazards of the last value.
+  if ((tree->b != last.value && tree->a != last.value) || arithmetic.loopsIn(last.value) != loop + 1 ||
+      arithmetic.offsetBetween(arithmetic.substitute(last.value, axis, before), first.value) != Affine() ||
+      !logic.plainlyImplies(skips, fails) || !logic.plainlyImplies(fails, skips) ||
+      !logic.plainlyImplies(last.poison, test.poison) || !logic.plainlyImplies(last.wraps, test.wraps))
+    return std::nullopt;
+  const std::optional<Piecewise> place = firstWhere(space, leaves(loop), loop, /*early=*/1);
+  if (!place)
+    return std::nullopt;
+  first.value = arithmetic.substitute(last.value, axis, *place);
+  first.range = merged.range;
+  first.poison = operations.blame(logic.both(skips, first.poison), operations.causeOf(first.poison));
+  first.wraps = operations.blame(logic.both(skips, first.wraps), operations.causeOf(first.wraps));
+  return first.value.hasUnknown() ? std::nullopt : std::optional(first);
+}
+
 Symbolic Evaluator::induction(ValueId id) {
   const Value &phi = program.value(id);
   const std::optional<Recurrence> found = recurrence(id);

@@ -77,8 +77,20 @@ Symbolic MachineIntegers::select(Formula condition, const Symbolic &a, const Sym
     return condition.isTrue() ? a : b;
   // What is always poison has no value to choose.
   const Symbolic &first = a.poison.isTrue() ? b : a, &second = b.poison.isTrue() ? first : b;
-  return {arithmetic.select(condition, first.value, second.value), hull(first.range, second.range),
-          chooseHazard(condition, a.poison, b.poison), chooseHazard(condition, a.wraps, b.wraps)};
+  Tree::Kind seen = Tree::Kind::Choice;
+  Symbolic result{arithmetic.select(condition, first.value, second.value, seen),
+                  hull(first.range, second.range), chooseHazard(condition, a.poison, b.poison),
+                  chooseHazard(condition, a.wraps, b.wraps)};
+  // A maximum is at least the arm that is not chosen, if that one keeps to its range.
+  const auto isPlain = [](const Symbolic &arm) {
+    return arm.poison.isFalse() && arm.wraps.isFalse() &&
+           (arm.value.tree == nullptr || arm.value.tree->kind != Tree::Kind::Choice);
+  };
+  if (seen == Tree::Kind::Max && isPlain(a) && isPlain(b))
+    result.range.lo = std::max(a.range.lo, b.range.lo);
+  if (seen == Tree::Kind::Min && isPlain(a) && isPlain(b))
+    result.range.hi = std::min(a.range.hi, b.range.hi);
+  return result;
 }
 
 static bool isModular(const Symbolic &start, const Recurrence &recurrence, unsigned bits, bool exact) {
@@ -128,7 +140,13 @@ Symbolic MachineIntegers::progression(ValueId phi, const Symbolic &start, const 
     poisonOutside(result, typeRange(bits), cause);
   else if (!modular)
     wrapsOutside(result, typeRange(bits), cause);
-  if (recurrence.unsignedStep && !(staysPositive && *recurrence.unsignedStep == recurrence.step)) {
+  if (recurrence.neverWraps && recurrence.unsignedStep == recurrence.step && recurrence.step > 0) {
+    // It rises without a signed overflow, so it has an unsigned one just where it passes -1.
+    const Formula passed =
+        staysPositive ? Formula()
+                      : logic.both(outside(asSigned(start, bits), {.lo = 0}), outside(result, {.hi = -1}));
+    result.poison = logic.either(result.poison, blame(passed, cause));
+  } else if (recurrence.unsignedStep && !(staysPositive && *recurrence.unsignedStep == recurrence.step)) {
     Symbolic positive = from(asUnsigned(start, bits), *recurrence.unsignedStep);
     poisonOutside(positive, unsignedRange(bits), cause);
     if (modular)

@@ -161,6 +161,12 @@ private:
     if (!checksNuw)
       return exact && !flags.nsw ? withSmallCoefficients(ringOf(raw(0), raw(1)))
                                  : fit(ringOf(asSigned(0), asSigned(1)));
+    if (flags.nsw && instruction.op == Op::Add && isNatural(operands[1])) {
+      // Without a signed overflow, there is an unsigned one just where the sum passes -1.
+      const Symbolic sum = ringOf(asSigned(0), asSigned(1));
+      failsIf(logic.both(machine.outside(asSigned(0), {.lo = 0}), machine.outside(sum, {.hi = -1})));
+      return fit(sum);
+    }
     Symbolic natural = ringOf(asUnsigned(0), asUnsigned(1));
     machine.poisonOutside(natural, unsignedRange(bits), id);
     if (exact && !flags.nsw)

@@ -77,7 +77,7 @@ Piecewise Arithmetic::choose(Formula condition, const Piecewise &a, const Piecew
   return make(Kind::Choice, condition, a, b);
 }
 
-Piecewise Arithmetic::select(Formula condition, Piecewise a, Piecewise b) {
+Piecewise Arithmetic::select(Formula condition, Piecewise a, Piecewise b, Kind &seen) {
   const auto narrow = [&](Formula given, Piecewise &arm) {
     for (bool more = true; more && isChoice(arm);)
       if (logic.plainlyImplies(given, arm.tree->condition))
@@ -112,9 +112,9 @@ Piecewise Arithmetic::select(Formula condition, Piecewise a, Piecewise b) {
     const Piecewise difference = swapped ? add(b, a, -1) : add(a, b, -1);
     const Formula atMost = within(difference, {.hi = 0}), atLeast = within(difference, {.lo = 0});
     if (logic.plainlyImplies(condition, atMost) && logic.plainlyImplies(!condition, atLeast))
-      return swapped ? max(a, b) : min(a, b);
+      return extreme(seen = swapped ? Kind::Max : Kind::Min, a, b);
     if (logic.plainlyImplies(condition, atLeast) && logic.plainlyImplies(!condition, atMost))
-      return swapped ? min(a, b) : max(a, b);
+      return extreme(seen = swapped ? Kind::Min : Kind::Max, a, b);
     if (offset)
       break;
   }

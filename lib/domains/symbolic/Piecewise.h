@@ -47,7 +47,8 @@ public:
   Piecewise choose(Formula condition, const Piecewise &a, const Piecewise &b);
   /// The same for a choice that the program makes. It sees a minimum in `a < b ? a : b`, and one quotient in
   /// the two arms of a floor division.
-  Piecewise select(Formula condition, Piecewise a, Piecewise b);
+  /// `seen` is set to Min or Max for such a choice.
+  Piecewise select(Formula condition, Piecewise a, Piecewise b, Tree::Kind &seen);
   Piecewise min(const Piecewise &a, const Piecewise &b) { return extreme(Tree::Kind::Min, a, b); }
   Piecewise max(const Piecewise &a, const Piecewise &b) { return extreme(Tree::Kind::Max, a, b); }
   /// a + factor * b.

@@ -31,18 +31,21 @@ Piecewise chooseAmong(Workspace &space, LoopId loop, std::span<const Piecewise> 
       chooseAmong(space, loop, values.subspan(half), first + half));
 }
 
-/// A multiple of a number that exceeds the length of its range can have only one value, or none.
-void pinDown(Symbolic &a) {
-  if (a.range.isPoint()) {
+/// A multiple of a number that exceeds the length of its range can have only one value there. If it has none,
+/// it is poison, and any will do.
+void pinDown(Arithmetic &arithmetic, Symbolic &a) {
+  const auto pinned = [&](const Affine &leaf) {
+    if (leaf.form == nullptr || abs(leaf.form->scale) <= a.range.hi - a.range.lo)
+      return Piecewise{leaf};
+    return Piecewise::constant(
+        std::min(a.range.hi, a.range.lo + mod(leaf.constant - a.range.lo, abs(leaf.form->scale))));
+  };
+  if (a.range.isPoint())
     a.value = Piecewise::constant(a.range.lo);
-  } else if (a.value.isConstant()) {
+  else if (!a.value.hasUnknown())
+    a.value = arithmetic.map(a.value, Arithmetic::Slope::Mixed, pinned);
+  if (a.value.isConstant())
     a.range = {a.value.leaf.constant, a.value.leaf.constant};
-  } else if (a.value.tree == nullptr && abs(a.value.leaf.form->scale) > a.range.hi - a.range.lo) {
-    const Int only = a.range.lo + mod(a.value.leaf.constant - a.range.lo, abs(a.value.leaf.form->scale));
-    a.value = Piecewise::constant(only);
-    a.poison = only > a.range.hi ? Formula::constant(true) : a.poison;
-    a.range = {only, only};
-  }
 }
 
 } // namespace
@@ -97,7 +100,7 @@ std::optional<Symbolic> Evaluator::scaled(ValueId id, const Symbolic &entering) 
       now = applyOperation(operations, link, std::span(operands).first(given.size()), /*exact=*/true);
       previous = link;
     }
-    pinDown(now);
+    pinDown(space.arithmetic, now);
     return now;
   };
   const auto casesFrom = [&](Symbolic now) -> std::optional<Symbolic> {
@@ -110,8 +113,11 @@ std::optional<Symbolic> Evaluator::scaled(ValueId id, const Symbolic &entering) 
                                                                  cause != none ? cause : chain.back()));
       if (next.poison.isTrue() || (!next.value.hasUnknown() && next.value == now.value))
         return Symbolic{chooseAmong(space, loop, cases.values, 0), cases.range, cases.poison};
-      cases.values.push_back(next.value);
-      cases.range = hull(cases.range, next.range);
+      // One that may have wrapped gets a remainder. Cases for its laps would multiply with those of the
+      // iterations.
+      const bool laps = !hull(typeRange(bits), unsignedRange(bits)).contains(next.range);
+      cases.values.push_back(laps ? space.arithmetic.mod(next.value, Int::powerOfTwo(bits)) : next.value);
+      cases.range = hull(cases.range, laps ? unsignedRange(bits) : next.range);
       now = next;
     }
     return std::nullopt;

@@ -1,5 +1,7 @@
+#include "program/Instructions.h"
 #include "llvm/translate/Translator.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
@@ -62,6 +64,31 @@ void Translator::translateOperation(const llvm::User &operation) {
     refuseWitnesses("a division of vectors");
 }
 
+/// An operation that is not affine may become a parameter. Two that are bound to be equal must be one, as
+/// they are after optimization. So this gives the same one, on the same operands, that has run before.
+ValueId Translator::twinOf(const llvm::User &operation, std::span<const ValueId> operands) {
+  const auto *instruction = llvm::dyn_cast<llvm::BinaryOperator>(&operation);
+  if (instruction == nullptr || isOneOf(instruction->getOpcode(), Instruction::Add, Instruction::Sub) ||
+      llvm::any_of(instruction->operands(), llvm::IsaPred<llvm::Constant>) || bitsOf(operands[0]) == 1)
+    return none;
+  const auto keyOf = [&](ValueId id) {
+    const Value &value = graph.values[id];
+    const bool extends = isOneOf(value.op, Op::SExt, Op::ZExt) && !value.flags.nneg;
+    return extends ? std::uint64_t{value.operands[0]} << 8 | static_cast<unsigned>(value.op)
+                   : std::uint64_t{id} << 8;
+  };
+  const Instruction *&latest = operations[{instruction->getOpcode(), keyOf(operands[0]), keyOf(operands[1])}];
+  if (latest != nullptr && latest->isSameOperationAs(instruction) &&
+      latest->getRawSubclassOptionalData() == instruction->getRawSubclassOptionalData()) {
+    if (!dominators)
+      dominators = std::make_shared<llvm::DominatorTree>(function);
+    if (dominators->dominates(latest->getParent(), instruction->getParent()))
+      return integer(latest);
+  }
+  latest = instruction;
+  return none;
+}
+
 ValueId Translator::integerOperation(const llvm::User &operation) {
   const unsigned opcode = llvm::Operator::getOpcode(&operation), bits = bitsOf(operation.getType());
   // Fast-math flags allow other results, even for a select.
@@ -76,6 +103,8 @@ ValueId Translator::integerOperation(const llvm::User &operation) {
     operands.reserve(operation.getNumOperands());
     for (const llvm::Value *operand : operation.operands())
       operands.push_back(integer(operand));
+    if (const ValueId earlier = twinOf(operation, operands); earlier != none)
+      return earlier;
     return emit(*op, bits, std::move(operands), flagsOf(operation));
   }
   if (const auto *phi = llvm::dyn_cast<llvm::PHINode>(&operation))

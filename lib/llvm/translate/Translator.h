@@ -9,6 +9,7 @@
 #include <llvm/IR/Instructions.h>
 
 namespace llvm {
+class DominatorTree;
 class GEPOperator;
 class WithOverflowInst;
 } // namespace llvm
@@ -73,6 +74,7 @@ private:
   // Operations.cpp: instructions and constant expressions without effects.
   void translateOperation(const llvm::User &operation);
   ValueId integerOperation(const llvm::User &operation);
+  ValueId twinOf(const llvm::User &operation, std::span<const ValueId> operands);
   ValueId opaque(const llvm::Value &value);
 
   // Floats.cpp
@@ -176,6 +178,9 @@ private:
   llvm::DenseMap<llvm::AAMDNodes, std::uint32_t> aliasings;
   llvm::DenseMap<const llvm::Metadata *, unsigned> scopes; ///< Their numbers.
   std::shared_ptr<Clobbers> clobbers;
+  /// By opcode and operands, the latest one.
+  llvm::DenseMap<std::tuple<unsigned, std::uint64_t, std::uint64_t>, const llvm::Instruction *> operations;
+  std::shared_ptr<llvm::DominatorTree> dominators; ///< Made when it is first needed.
   BlockId block = 0;
   const llvm::Value *current = nullptr;
   bool expanding = false; ///< The steps that are emitted are Flags::expanded.

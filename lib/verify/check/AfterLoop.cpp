@@ -65,7 +65,7 @@ public:
     const Union known = readKnown(integers, options.known);
     integers.run(known);
     const bool wraps = std::ranges::count(integers.events(), Reason::Wraps, &Event::reason) > 0;
-    if (wraps && !space.shifted.empty())
+    if (wraps && effort.followsWraps && !space.shifted.empty())
       throw NeedsCounters{};
     if (wraps && effort.followsWraps) {
       effort.shifts = false;
@@ -315,19 +315,41 @@ private:
   verification::WitnessSearch search{question};
 };
 
+/// Nothing if it needs counters.
+std::optional<LoopChecks> onShiftedAxes(const Program &program, const DomainOptions &options,
+                                        Assumptions assumed, Effort effort) {
+  try {
+    effort.shifts = !options.exact;
+    return Checker(program, options, assumed, effort).run();
+  } catch (const NeedsCounters &) {
+    return std::nullopt;
+  }
+}
+
+/// Counting from 0 may cost far more. If it does, a proof that does not follow wraps is enough, though its
+/// gaps are only upper bounds.
+LoopChecks withBestAxes(const Program &program, const DomainOptions &options, Assumptions assumed,
+                        Effort effort) {
+  constexpr std::uint64_t briefWork = 10'000'000;
+  if (std::optional<LoopChecks> checks = onShiftedAxes(program, options, assumed, effort))
+    return *std::move(checks);
+  Result<LoopChecks> brief = orError([&] {
+    const Budget share(options.context, briefWork);
+    return Checker(program, options, assumed, effort).run();
+  });
+  if (brief)
+    return *std::move(brief);
+  std::optional<LoopChecks> coarse = onShiftedAxes(program, options, assumed, {false, effort.addresses});
+  return coarse ? *std::move(coarse) : Checker(program, options, assumed, effort).run();
+}
+
 Result<LoopChecks> attempt(const Program &program, const DomainOptions &options, Assumptions assumed,
                            Effort effort) {
   return orError([&] {
     // A quarter of the work is kept back for the attempt without wraps.
     const Budget share(options.context,
                        options.context.limits().work / 4 * (effort.followsWraps && !options.exact ? 3 : 4));
-    try {
-      effort.shifts = !options.exact;
-      return Checker(program, options, assumed, effort).run();
-    } catch (const NeedsCounters &) {
-      effort.shifts = false;
-      return Checker(program, options, assumed, effort).run();
-    }
+    return withBestAxes(program, options, assumed, effort);
   });
 }
 

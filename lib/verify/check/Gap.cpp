@@ -60,6 +60,11 @@ Union withoutExit(Analysis &analysis, LoopId loop) {
             .cut(domains::toShared(staying), space.logic.both(space.inIterations(loop, {.lo = 0}), taken),
                  loop, domains::Unknowns::Drop)
             .disjuncts;
+    // Taking many cases away, such as those of `i == min(a, b, ...)`, would take exponential time.
+    if (constexpr std::size_t manyExits = 8; exits.size() > manyExits && analysis.loop(loop).exact) {
+      staying = presburger::intersect(table, staying, analysis.loop(loop).infinite);
+      break;
+    }
     for (const auto &exit : exits) {
       const auto leaving =
           analysis.project(presburger::intersect(table, staying, {exit->disjunct}), loop, outer);

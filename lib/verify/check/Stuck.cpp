@@ -1,6 +1,7 @@
 #include "verify/check/Stuck.h"
 
 #include "presburger/Algebra.h"
+#include "presburger/project/Eliminate.h"
 #include "presburger/solve/Decide.h"
 #include "verify/check/Invariant.h"
 
@@ -44,6 +45,19 @@ Union withoutUndefined(domains::Analysis &machine, LoopId loop, Union iterations
   return iterations;
 }
 
+/// A small point mostly has no undefined behaviour, and that is far quicker to see than for the whole set.
+Union onePointOf(Table &table, const domains::SharedUnion &set) {
+  if (set.empty())
+    return {};
+  Disjunct point = set.front()->disjunct;
+  for (const Var var : presburger::freeVariables(table, point)) {
+    const std::optional<std::vector<Int>> least = smallestPoint(table, {point}, {&var, 1});
+    if (!least || !point.add(table.bound(table.variable(var), {least->front(), least->front()})))
+      return {};
+  }
+  return {point};
+}
+
 } // namespace
 
 /// `repeated` holds the iterations after a back edge, and `leaving` those of them that may leave. An
@@ -65,7 +79,10 @@ Union stuckEntries(domains::Analysis &machine, LoopId loop) {
   const domains::SharedUnion repeated = during(machine.domain(header).disjuncts, {.lo = 1});
   const domains::SharedUnion leaving =
       machine.cut(repeated, machine.evaluator().leaves(loop), loop).disjuncts;
-  if (!withoutUndefined(machine, loop, toUnion(leaving), /*ended=*/true).empty() &&
+  const auto survives = [&](const Union &set) {
+    return !withoutUndefined(machine, loop, set, /*ended=*/true).empty();
+  };
+  if ((survives(onePointOf(space.table, leaving)) || survives(toUnion(leaving))) &&
       (domain.exact || !hasInvariantExits(space.program, loop)))
     return {};
   return machine.project(withoutUndefined(machine, loop, toUnion(during(repeated, {1, 1})), /*ended=*/false),
