@@ -108,12 +108,17 @@ public:
       claim.context = read(*written.context, parseParameterSet);
     for (const PlacedText &text : written.excluded)
       claim.excluded.push_back(read(text, parseParameterSet));
+    std::string ambiguity;
     if (written.dimensions == WrittenClaim::Dimensions::Unstated)
-      if (std::string ambiguity = findAmbiguity(claim, context); !ambiguity.empty()) {
-        // The other domains, and the parameters, may be meant either way too. So nothing is left to refute.
-        claim.blocks.clear();
-        claim.doubt = std::move(ambiguity);
-      }
+      ambiguity = findAmbiguity(claim, context);
+    if (ambiguity.empty() && written.dimensions != WrittenClaim::Dimensions::Counters &&
+        written.variables.empty())
+      ambiguity = findFalseVariable(claim);
+    if (!ambiguity.empty()) {
+      // The other domains, and the parameters, may be meant either way too. So nothing is left to refute.
+      claim.blocks.clear();
+      claim.doubt = std::move(ambiguity);
+    }
     claim.program = extension.finish();
     return std::move(claim);
   }

@@ -42,6 +42,26 @@ void checkVariable(const WrittenClaim::Variable &written, ValueId value, const N
     checkSignedness(program.value(value), written.isUnsigned, place);
 }
 
+std::string findFalseVariable(const Claim &claim) {
+  const Program &program = claim.program;
+  const domains::Scope scope(program, claim.region);
+  for (const BlockDomain &entry : claim.blocks) {
+    const std::vector<std::string> names = entry.domain.dimensionNames();
+    const std::vector<LoopId> loops =
+        scope.contains(entry.block) ? scope.loopsAround(entry.block) : std::vector<LoopId>();
+    for (std::size_t depth = 0; depth < std::min(loops.size(), names.size()); ++depth)
+      for (const ValueId id : program.block(program.loop(loops[depth]).header).instructions)
+        if (const Value &phi = program.value(id); phi.op == Op::Phi && scope.decidesControl(id) &&
+                                                  isNamedIn(phi, {&names[depth], 1}) &&
+                                                  domains::variableOf(program, loops[depth]) == none)
+          return "the domain of '" + program.block(entry.block).name + "' names a dimension after " +
+                 names[depth] +
+                 ", but that loop goes by its counter, as it has no variable with a constant step; call the "
+                 R"(dimension otherwise, or give "dimensions": "counters")";
+  }
+  return "";
+}
+
 std::string findAmbiguity(const Claim &claim, const Context &context) {
   const Program &program = claim.program;
   domains::Scope scope(program, claim.region);

@@ -18,4 +18,8 @@ void checkVariable(const WrittenClaim::Variable &written, ValueId value, const N
 /// not.
 std::string findAmbiguity(const Claim &claim, const Context &context);
 
+/// Why a dimension seems to stand for a variable such as the `i` of `i *= 2`, which no claim can speak of. Or
+/// "".
+std::string findFalseVariable(const Claim &claim);
+
 } // namespace polydom::formats

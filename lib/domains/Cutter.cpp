@@ -123,8 +123,11 @@ private:
   }
 
   SharedUnion choice(const SharedUnion &member, const Logic::Node &node, bool negated) {
+    // A condition without unknown parts is not known either if it speaks of an end of a loop that is not.
+    const bool wasExact = std::exchange(exact, true);
     const SharedUnion yes = apply(member, node.a);
-    const bool known = !logic.node(node.a).hasUnknown;
+    const bool known = exact;
+    exact &= wasExact;
     const SharedUnion no = known && yes == member ? SharedUnion()
                            : known && yes.empty() ? member
                                                   : apply(member, !node.a);
@@ -201,6 +204,14 @@ private:
       if (lasts.back() == nullptr)
         return unknown(set);
     }
+    // The cases of loops with a scaled variable would multiply, with one another and with those of the
+    // formula.
+    constexpr std::size_t mostCases = 31;
+    std::size_t cases = 1;
+    for (std::size_t index = 0; index < loops.size() && cases <= mostCases; ++index)
+      cases *= space.unrolled.contains(loops[index]) ? lasts[index]->size() : 1;
+    if (cases > mostCases)
+      return unknown(set);
     SharedUnion result;
     for (const std::shared_ptr<SharedDisjunct> &member : set) {
       Union joined{member->disjunct};

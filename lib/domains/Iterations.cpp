@@ -85,6 +85,8 @@ private:
     if (period.isFinite())
       started =
           cut(started, space.logic.within(k, {.hi = space.placesUpTo(loop, period - 1).hi}), Unknowns::Keep);
+    // Where the first place is not known, a point may lie before it. An exit there ends nothing.
+    started = cut(started, space.inIterations(loop, {.lo = 0}), Unknowns::Drop);
     for (const Formula exit : otherExits)
       for (const Disjunct &leaving : toUnion(cut(started, exit, Unknowns::Drop))) {
         const Union later = laterIterations(space, presburger::intersect(table, {leaving}, left), loop);

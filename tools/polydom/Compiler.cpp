@@ -100,15 +100,15 @@ Result<IrModule> Compiler::compile() const {
   const Words before = source.flags.optimizes ? Words{} : Words{"-U__OPTIMIZE__", "-D__NO_INLINE__"};
   const Words after =
       (source.flags.optimizes ? loopsAsWritten : asWritten) + Words{"-fno-openmp-simd"} + forBitcode();
-  const auto withoutOpenMp = [&]() -> Result<std::string> {
+  const auto plainly = [&]() -> Result<std::string> {
     const Result<std::string> text = runOnSource(before, {"-E"});
     if (!text)
       return text;
     const std::string language = source.language.starts_with("c++") ? "c++-cpp-output" : "cpp-output";
-    return outputOf({clang({}, after + Words{"-fno-openmp"}, language, "-"), forOneThread(*text),
-                     source.flags.directory, timeout});
+    return outputOf(
+        {clang({}, after, language, "-"), withPlainLoops(*text), source.flags.directory, timeout});
   };
-  const Result<std::string> ir = source.flags.openMp ? withoutOpenMp() : runOnSource(before, after);
+  const Result<std::string> ir = source.flags.openMp ? plainly() : runOnSource(before, after);
   return ir ? IrModule::parse(*ir, source.path) : ir.error();
 }
 

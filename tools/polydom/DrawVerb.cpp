@@ -158,7 +158,9 @@ private:
     if (graph)
       return drawControlFlow(program, domains);
     const BlockDomain &entry = choose(program, domains.blocks, &BlockDomain::block, block, "block");
-    return answerOf(drawDomain(domains, entry.block, titled(function, blockText(program, entry.block))));
+    View shown = titled(function, blockText(program, entry.block));
+    shown.at.merge(computedValues(program, domains.parameters, shown.at));
+    return answerOf(drawDomain(domains, entry.block, shown));
   }
 
   Batch batch;

@@ -115,6 +115,18 @@ std::map<std::string_view, std::set<std::string_view>> clausesOf(const Tokens &w
   return clauses;
 }
 
+/// Whether the directive only shares out the iterations of a loop, or belongs to such a directive. What the
+/// others do depends on the threads.
+bool isAboutLoop(std::string_view line) {
+  if (!line.starts_with("#pragma omp "))
+    return false;
+  const auto clauses = clausesOf(tokensOf(line.substr(1)));
+  const auto hasOneOf = [&](std::initializer_list<const char *> words) {
+    return std::ranges::any_of(words, [&](const char *word) { return clauses.contains(word); });
+  };
+  return hasOneOf({"for", "simd", "ordered", "scan"}) && !hasOneOf({"target", "teams", "taskloop"});
+}
+
 /// Opens two blocks, in which the private variables are declared again. The statement begins at `first`.
 std::string privateCopies(const Tokens &words, const Statements &source, std::size_t first) {
   auto clauses = clausesOf(words);
@@ -123,9 +135,9 @@ std::string privateCopies(const Tokens &words, const Statements &source, std::si
   // values.
   const auto has = [&](const char *word) { return std::ranges::count(words, word) > 0; };
   const std::set<std::string_view> &collapse = clauses["collapse"];
-  int loops = has("simd") || !(has("for") || has("taskloop") || has("distribute")) ? 0
-              : collapse.size() == 1 ? std::atoi(std::string(*collapse.begin()).c_str())
-                                     : 1;
+  int loops = has("simd") || !has("for") ? 0
+              : collapse.size() == 1     ? std::atoi(std::string(*collapse.begin()).c_str())
+                                         : 1;
   for (std::size_t index = first; loops > 0 && source.at(index) != ";"; index = source.pastLines(index))
     if (source.at(index) == "for") {
       if (source.at(index + 3) == "=")
@@ -144,16 +156,15 @@ std::string privateCopies(const Tokens &words, const Statements &source, std::si
   for (const std::string_view name : fresh)
     inner += fmt::format(" __typeof__({0}) {0};", name);
   for (const std::string_view name : copied) {
-    outer += fmt::format(" struct {{ __typeof__({0}) copy; }} *{0}_outside = (__typeof__({0}_outside))&{0};",
-                         name);
-    inner += fmt::format(" __typeof__({0}) {0}; *(__typeof__({0}_outside))&{0} = *{0}_outside;", name);
+    outer += fmt::format(" __auto_type {0}_outside = {0};", name);
+    inner += fmt::format(" __auto_type {0} = {0}_outside;", name);
   }
   return inner.empty() ? "" : '{' + outer + " {" + inner;
 }
 
 } // namespace
 
-std::string forOneThread(std::string_view preprocessed) {
+std::string withPlainLoops(std::string_view preprocessed) {
   const Tokens tokens = tokensOf(preprocessed);
   const Statements source(tokens);
   std::multiset<std::size_t> ends;
@@ -162,7 +173,7 @@ std::string forOneThread(std::string_view preprocessed) {
   for (std::size_t index = 0; index < tokens.size(); ++index) {
     const std::string_view token = tokens[index];
     text.append(std::exchange(copiedUpTo, token.data() + token.size()), token.data());
-    if (!token.starts_with("#pragma omp ")) {
+    if (!isAboutLoop(token)) {
       text += token;
     } else if (const std::size_t first = source.pastLines(index); first < tokens.size()) {
       const std::string copies = privateCopies(tokensOf(token.substr(1)), source, first);

@@ -1,5 +1,5 @@
-/// Takes OpenMP out of a source. Clang would move a parallel loop into another function and give each thread
-/// a part of it, where the user asks about the loop as it is written.
+/// Takes `#pragma omp for` and `simd` out of a source. Clang would move a parallel loop into another function
+/// and give each thread a part of it, where the user asks about the loop as it is written.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 
 namespace polydom::tool {
 
-/// Preprocessed C or C++ as one thread runs it, on the same lines. Each directive goes, and the statement
-/// under it gets its own copies of the variables that are private to it.
-std::string forOneThread(std::string_view preprocessed);
+/// Preprocessed C or C++ in which those loops run in order, on the same lines. Their directives go, and each
+/// loop gets its own copies of the variables that are private to it.
+std::string withPlainLoops(std::string_view preprocessed);
 
 } // namespace polydom::tool

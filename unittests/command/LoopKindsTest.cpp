@@ -55,6 +55,20 @@ TEST_F(LoopKinds, AStepThatIsAParameterGivesACount) {
   EXPECT_EQ(polydom({"verify", "--scev", "f.c", "--", "-O2"}).status, 0);
 }
 
+TEST_F(LoopKinds, AClaimOnTheValuesOfSuchAVariableIsNotReadAsOneOnTheCounter) {
+  EXPECT_EQ(
+      statusOf(
+          "void f(int *a) { for (int i = 1; i < 4; i *= 2) a[0]++; }",
+          R"({"dimensions": "variables", "blocks": [{"name": "for.body", "domain": "{ [i] : 1 <= i <= 2 }"}]})"),
+      3);
+}
+
+TEST_F(LoopKinds, APictureComputesTheCount) {
+  write("f.c", "void f(int *a, int n, int s) { for (int i = 0; i < n; i += s) a[0]++; }");
+  EXPECT_THAT(polydom({"draw", "f.c", "--block", "for.body", "--at", "n=10,s=3"}).output,
+              HasSubstr("for_cond_count = 4"));
+}
+
 TEST_F(LoopKinds, SuchAStepMayOverflow) {
   write("f.c", "void f(int *a, int n, int s) { if (s > 0) for (int i = 0; i < n; i += s) a[0]++; }");
   EXPECT_EQ(polydom({"check", "f.c", "--assume", "nsw"}).status, 0);
@@ -101,6 +115,21 @@ TEST_F(LoopKinds, AnUpperBoundKeepsTheLimitOfTheType) {
                    "{ [k] : 0 <= k <= 2^31 }", false));
 }
 
+TEST_F(LoopKinds, ALoopMayStartWhereOneOnDataEnded) {
+  const nlohmann::json domains =
+      domainsOf("void f(int *a) { int i = 0; while (a[i]) i++; for (; i % 3 != 2; i++) a[0]++; }");
+  for (const int k : {0, 1})
+    EXPECT_TRUE(*Set::parse(block(domains, "for.body")["domain"].get<std::string>())->contains({}, {k}))
+        << domains;
+}
+
+TEST_F(LoopKinds, AChoiceOnWhereALoopOnDataEndedMayGoEitherWay) {
+  const nlohmann::json domains = domainsOf("void f(int *a, int n, int m) { int i = 0; while (a[i]) i++;\n"
+                                           "  int e = i > 3 ? n : m; for (int j = 0; j < e; j++) a[0]++; }");
+  const Set body = *Set::parse(block(domains, "for.body")["domain"].get<std::string>());
+  EXPECT_TRUE(*body.contains({{"n", 5}, {"m", 0}}, {4}) && *body.contains({{"n", 0}, {"m", 5}}, {4})) << body;
+}
+
 TEST_F(LoopKinds, SmallFunctionsAreFollowedAndKeepNoBlocks) {
   const std::string loop = "{ for (int i = 0; i < least(n, 9); i++) a[i]++; }";
   const std::string least = "int least(int x, int y) { if (x < y) return x; return y; }\n";
@@ -132,6 +161,7 @@ TEST_F(LoopKinds, ACycleWithTwoEntriesLeavesTheRestExact) {
   EXPECT_EQ(block(domains, "in")["exact"], false);
   EXPECT_EQ(
       statusOf(source, R"({"blocks": [{"name": "for.body", "domain": "[n] -> { [k] : 0 <= k <= n }"}]})"), 1);
+  EXPECT_NE(statusOf(source, polydom({"domains", "f.c", "--json", "--variables"}).output), 2);
   for (const char *claims : {"--polly", "--scev"})
     EXPECT_EQ(polydom({"verify", claims, "f.c"}).status, 0) << claims;
 }

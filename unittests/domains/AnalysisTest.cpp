@@ -83,6 +83,10 @@ TEST(Analysis, FollowsOtherRecurrences) { expectRight(60, {.bits = 4, .recurrenc
 TEST(Analysis, FollowsOtherRecurrencesOnTheMachine) {
   expectRight(40, {.bits = 4, .recurrences = true}, true);
 }
+TEST(Analysis, BoundsOtherRecurrencesOnData) {
+  for (const bool machine : {false, true})
+    expectRight(30, {.bits = 4, .maxLoops = 4, .opaque = true, .recurrences = true}, machine);
+}
 
 } // namespace
 } // namespace polydom::tests

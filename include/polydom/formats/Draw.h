@@ -25,7 +25,11 @@ struct View {
 /// The points of a set, by default over its two innermost counters. A parameter without a value is 8, and a
 /// counter that is neither an axis nor given may take any value.
 Result<std::string> drawSet(const Set &set, const View &view = {});
-/// The same for the domain of a block, shaded where the parameter values are excluded.
+/// The values of the parameters that the program computes from its arguments, such as `n * m`, where those
+/// are as in `at`, or 8.
+ParameterValues computedValues(const Program &program, std::span<const Parameter> parameters,
+                               const ParameterValues &at);
+/// As drawSet, for the domain of a block, shaded where the parameter values are excluded.
 Result<std::string> drawDomain(const Domains &domains, BlockId block, const View &view = {});
 
 /// What is claimed for the witness's block over what runs, with the witness marked. The axes are by default

@@ -89,6 +89,7 @@ private:
 
   // Scaling.cpp
   std::vector<ValueId> scalingChain(ValueId phi) const;
+  bool hasScaledVariable(LoopId loop) const;
   bool isScaled(ValueId phi) const;
   std::optional<Symbolic> scaled(ValueId phi, const Symbolic &entering);
 

@@ -49,6 +49,8 @@ void Evaluator::shiftAxis(LoopId loop) {
         leaf.form, [&](LoopId other) { found |= !program.contains(other, program.loop(loop).header); });
     return found;
   };
+  if (hasScaledVariable(loop))
+    return;
   for (const ValueId id : program.block(program.loop(loop).header).instructions) {
     const Value &phi = program.value(id);
     if (phi.op != Op::Phi || !scope.decidesControl(id))

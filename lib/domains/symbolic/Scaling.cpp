@@ -48,6 +48,17 @@ void pinDown(Arithmetic &arithmetic, Symbolic &a) {
     a.range = {a.value.leaf.constant, a.value.leaf.constant};
 }
 
+/// Whether each comparison in the loop has a constant operand.
+bool comparesWithConstants(const Program &program, const Loop &loop) {
+  for (const BlockId block : program.order().subspan(loop.begin, loop.end - loop.begin))
+    for (const ValueId id : program.block(block).instructions)
+      if (const Value &test = program.value(id); test.op == Op::Compare &&
+                                                 !isClosed(program, test.operands[0]) &&
+                                                 !isClosed(program, test.operands[1]))
+        return false;
+  return true;
+}
+
 } // namespace
 
 /// The instructions from the phi to its back edges, each with one operand that is no constant. Empty unless
@@ -73,15 +84,20 @@ std::vector<ValueId> Evaluator::scalingChain(ValueId id) const {
   return link == id && scales && phi.bits != unbounded && phi.bits <= widest ? chain : std::vector<ValueId>();
 }
 
+bool Evaluator::hasScaledVariable(LoopId loop) const {
+  return std::ranges::any_of(program.block(program.loop(loop).header).instructions, [&](ValueId id) {
+    return program.value(id).op == Op::Phi && scope.decidesControl(id) && !scalingChain(id).empty();
+  });
+}
+
 /// The cases of two such loops would multiply, so within one of them no other is followed.
 bool Evaluator::isScaled(ValueId id) const {
   if (scalingChain(id).empty())
     return false;
   for (LoopId outer = scope.parentOf(program.loopOf(program.value(id).block)); outer != none;
        outer = scope.parentOf(outer))
-    for (const ValueId other : program.block(program.loop(outer).header).instructions)
-      if (program.value(other).op == Op::Phi && scope.decidesControl(other) && !scalingChain(other).empty())
-        return false;
+    if (hasScaledVariable(outer))
+      return false;
   return true;
 }
 
@@ -90,6 +106,8 @@ std::optional<Symbolic> Evaluator::scaled(ValueId id, const Symbolic &entering) 
   const LoopId loop = program.loopOf(program.value(id).block);
   const std::vector<ValueId> chain = scalingChain(id);
   Logic &logic = space.logic;
+  constexpr unsigned narrow = 8;
+  const bool followsLaps = bits <= narrow || comparesWithConstants(program, program.loop(loop));
   const auto step = [&](Symbolic now) {
     ValueId previous = id;
     for (const ValueId link : chain) {
@@ -116,7 +134,9 @@ std::optional<Symbolic> Evaluator::scaled(ValueId id, const Symbolic &entering) 
       // One that may have wrapped gets a remainder. Cases for its laps would multiply with those of the
       // iterations.
       const bool laps = !hull(typeRange(bits), unsignedRange(bits)).contains(next.range);
-      cases.values.push_back(laps ? space.arithmetic.mod(next.value, Int::powerOfTwo(bits)) : next.value);
+      cases.values.push_back(!laps         ? next.value
+                             : followsLaps ? space.arithmetic.mod(next.value, Int::powerOfTwo(bits))
+                                           : Piecewise::unknown());
       cases.range = hull(cases.range, laps ? unsignedRange(bits) : next.range);
       now = next;
     }
@@ -144,6 +164,7 @@ std::optional<Symbolic> Evaluator::scaled(ValueId id, const Symbolic &entering) 
     result = casesFrom({start.value, start.range});
   }
   if (result) {
+    space.unrolled.insert(loop);
     result->poison = logic.either(start.poison, result->poison);
     result->wraps = start.wraps;
   }

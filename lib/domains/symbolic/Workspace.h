@@ -5,6 +5,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 namespace polydom::domains {
 
@@ -50,6 +51,8 @@ struct Workspace {
   Logic logic;
   Arithmetic arithmetic;
   std::pmr::map<LoopId, Shift> shifted{&memory};
+  /// The loops that have a case for each iteration, because a variable is scaled.
+  std::pmr::set<LoopId> unrolled{&memory};
 };
 
 } // namespace polydom::domains

@@ -285,6 +285,9 @@ private:
     here = after;
     if (chance(35))
       scope.push_back(inner.back());
+    // Later loops then often start, or end, where this one has ended.
+    if (options.recurrences && chance(50))
+      scope.insert(scope.end(), {i, i, i});
   }
 
   /// The next value of a variable that does not grow by a constant.
