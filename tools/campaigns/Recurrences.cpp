@@ -21,12 +21,18 @@ static void advance(int *i, int by) { *i += by; }
 // clang-format off
 const Grammar::Table rules{
     {"head", {"void f@(int a, int b, int s)"}},
-    {"body", {"`loop``loop`", "`loop``loop``loop`", "`loop`for (int r = 0; r < 3; r++) {\n`loop`}\n"}},
+    {"body", {"int e = 0;\n`loop``loop`", "int e = 0;\n`search``loop``search``loop`", "int e = 0;\n`search``search``loop``plain`",
+              "int e = 0;\n`loop`for (int r = 0; r < 3; r++) {\n`search``loop`}\n"}},
+    // These leave their ends in e, between 0 and 200.
+    {"search", {"for (e = 0; e < 12 && cells[e] > s - 2; e++) sink++;\n", "for (e = 0; cells[e]; e++) sink++;\n",
+                "for (; e % 3 != 2; e++) sink++;\n", "for (; e < `natural`; e += `small`) sink++;\n",
+                "for (int n = b + 20; n; n /= 3) e++;\n", "for (e = 0; e < 30; e++) if (e == a) break;\n"}},
+    {"plain", {"for (int i = e; i < `value`; i++) { `work` }\n", "for (int i = 0; i < (e > `small` ? a : b); i++) sink++;\n"}},
     {"type", {"int", "int", "long", "unsigned", "unsigned long", "short", "unsigned char"}},
     {"signed", {"int", "int", "long", "short"}},
     {"unsigned", {"unsigned", "unsigned long", "unsigned char", "unsigned short"}},
     {"small", {"2", "3", "4", "8"}},
-    {"value", {"a", "b", "a + b", "b - `small`", "`small`", "40"}},
+    {"value", {"a", "b", "a + b", "b - `small`", "`small`", "40", "e", "(e > `small` ? a : b)"}},
     {"natural", {"(a & 63)", "(b + 20)", "`small`", "50"}},
     {"step", {"s", "s", "2 * s", "s + 1", "(b & 3) + 1"}},
     {"work", {"sink++;", "sink++;", "if (i > `natural`) sink++;", "if (cells[i & 7] == 9) break;", "if (i == `natural`) break;",

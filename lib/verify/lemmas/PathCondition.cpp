@@ -149,6 +149,29 @@ Formula PathCondition::takes(ValueId phi, std::size_t index) {
   return logic.either(frozen[phi] || poison.isFalse() ? poison : !fits, equal);
 }
 
+/// What the last branch before a back edge has found of the value that it brings, as a formula of the phi.
+/// After `if (next < n) continue;` the phi is below n, where n does not change in the loop.
+Formula PathCondition::testedOnTheWay(ValueId id, std::size_t index) {
+  const Value &phi = program.value(id);
+  BlockId from = phi.incoming[index], to = phi.block;
+  while (program.block(from).terminator == Terminator::Jump && program.predecessors(from).size() == 1)
+    to = std::exchange(from, program.predecessors(from)[0]);
+  const BasicBlock &code = program.block(from);
+  if (code.terminator != Terminator::Branch || code.successors[0] == code.successors[1])
+    return Formula::constant(true);
+  const Value &test = program.value(code.condition);
+  if (test.op != Op::Compare || std::ranges::count(test.operands, phi.operands[index]) != 1)
+    return Formula::constant(true);
+  const bool isLeft = test.operands[0] == phi.operands[index];
+  const ValueId bound = test.operands[isLeft ? 1 : 0];
+  const BlockId home = program.value(bound).block;
+  if (home != none && program.contains(program.loopOf(phi.block), home))
+    return Formula::constant(true);
+  const Formula holds = values.machine().compare(isLeft ? test.predicate : mirrored(test.predicate),
+                                                 values.value(id), values.value(bound), phi.bits);
+  return code.successors[0] == to ? holds : !holds;
+}
+
 void PathCondition::describePhi(ValueId id) {
   const Value &phi = program.value(id);
   Formula any = !ran(phi.block);
@@ -159,7 +182,8 @@ void PathCondition::describePhi(ValueId id) {
                          logic.both(logic.both(ran(from), values.edge(from, phi.block)), takes(id, index)));
     // In a loop of the region, the symbol is the value with which the loop is entered.
     else if (const LoopId loop = program.loopOf(phi.block); !subject.scope.containsLoop(loop))
-      any = logic.either(any, logic.within(space.counter(loop), {.lo = 1}));
+      any = logic.either(any,
+                         logic.both(logic.within(space.counter(loop), {.lo = 1}), testedOnTheWay(id, index)));
   }
   lemmas.add(any);
 }

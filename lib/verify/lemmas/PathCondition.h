@@ -40,6 +40,7 @@ private:
   /// The block has no undefined behaviour.
   Formula defined(BlockId block);
   Formula takes(ValueId phi, std::size_t index);
+  domains::Formula testedOnTheWay(ValueId phi, std::size_t index);
   void describePhi(ValueId id);
   void describeCounter(LoopId loop);
   bool variesIn(LoopId loop, Var var);
