@@ -69,11 +69,11 @@ ValueId Extension::binary(Op op, ValueId a, ValueId b) {
     return b;
   if ((op == Op::Add && is(b, 0)) || (op == Op::Mul && is(b, 1)))
     return a;
-  if (op == Op::UDiv && (value(b).op != Op::Constant || is(b, 0))) {
-    // Dividing by poison is undefined too.
-    const ValueId frozen = add({.op = Op::Freeze, .bits = bits, .operands = {b}});
-    b = binary(Op::UMax, frozen, constant(1, bits));
-  }
+  if (op == Op::UDiv && (value(b).op != Op::Constant || is(b, 0)))
+    return add({.op = op,
+                .flags = {.synthetic = true, .derived = true},
+                .bits = bits,
+                .operands = {a, binary(Op::UMax, b, constant(1, bits))}});
   return add({.op = op, .bits = bits, .operands = {a, b}});
 }
 

@@ -17,7 +17,7 @@ public:
   const Value &value(ValueId id) const;
   /// The number is wrapped to the width.
   ValueId constant(const Integer &number, unsigned bits);
-  /// From Op::Add to Op::UMax. A division by zero divides by one.
+  /// From Op::Add to Op::UMax. A division by zero divides by one, and one by poison gives poison.
   ValueId binary(Op op, ValueId a, ValueId b);
   /// The quotient of two positive numbers, the first not the smaller, as the count of the loop with that
   /// test.

@@ -115,6 +115,13 @@ TEST_F(LoopKinds, AnUpperBoundKeepsTheLimitOfTheType) {
                    "{ [k] : 0 <= k <= 2^31 }", false));
 }
 
+TEST_F(LoopKinds, AnExitIsKnownBehindBranchesThatAreNot) {
+  EXPECT_TRUE(
+      runs(domainsOf(
+               "void f(int *a, int n) { int i = 0; do { if (a[i]) { if (a[0]) break; } } while (++i < n); }"),
+           "do.body", "[n] -> { [k] : k = 0 or 0 <= k < n }", false));
+}
+
 TEST_F(LoopKinds, ALoopMayStartWhereOneOnDataEnded) {
   const nlohmann::json domains =
       domainsOf("void f(int *a) { int i = 0; while (a[i]) i++; for (; i % 3 != 2; i++) a[0]++; }");

@@ -40,6 +40,21 @@ std::vector<Edge> switchEdges(Workspace &space, const BasicBlock &block, const P
   return edges;
 }
 
+/// Logic::choose. But behind a branch that is not known, an exit that both arms have is still known.
+Formula chooseExits(Logic &logic, Formula condition, Formula a, Formula b) {
+  if (!logic.node(condition).hasUnknown)
+    return logic.choose(condition, a, b);
+  std::vector<Formula> others = logic.conjuncts(!b);
+  Formula both, first, second;
+  for (const Formula stays : logic.conjuncts(!a)) {
+    Formula &exits = !logic.node(stays).hasUnknown && std::erase(others, stays) > 0 ? both : first;
+    exits = logic.either(exits, !stays);
+  }
+  for (const Formula stays : others)
+    second = logic.either(second, !stays);
+  return logic.either(both, logic.choose(condition, first, second));
+}
+
 } // namespace
 
 Evaluator::Evaluator(Workspace &space, Scope &scope, const Settings &settings)
@@ -111,7 +126,7 @@ Formula Evaluator::leaves(LoopId id) {
       return std::nullopt;
     return Formula::constant(to != loop.header);
   };
-  const auto choose = std::bind_front(&Logic::choose, &space.logic);
+  const auto choose = std::bind_front(chooseExits, std::ref(space.logic));
   return leaving[id].emplace(
       decide<Formula>(scope, loop.header, loop.end, *this, outcome, choose).value_or(Formula()));
 }
