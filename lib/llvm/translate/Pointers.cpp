@@ -283,6 +283,10 @@ ValueId Translator::comparePointers(const llvm::ICmpInst &comparison, Predicate 
   if (a.base == b.base && !llvm::isa<llvm::UndefValue>(a.base) &&
       (!comparison.hasSameSign() || (a.inBounds && b.inBounds)) && (comparison.isEquality() || ordered)) {
     const ValueId x = offsetOf(left), y = offsetOf(right);
+    // The offsets do not show that an address which wraps around is poison, and so undefined to branch on.
+    const auto *branch = llvm::dyn_cast_or_null<llvm::BranchInst>(comparison.getNextNode());
+    if (ordered && branch != nullptr && branch->isConditional() && branch->getCondition() == &comparison)
+      emit(Op::Use, unbounded, {asInteger(left), asInteger(right)});
     return compare(asSigned(predicate), x, y);
   }
   if (!isPlainAddress(left->getType()))

@@ -181,7 +181,8 @@ Verification verifySubject(Subject &subject) {
   const bool addresses =
       result.verdict == Verdict::Unknown && !result.reachedLimit && accessesMemory(subject.program);
   if (addresses)
-    if (Verification closer = verifySymbolically(subject, {.assumed = subject.assumed, .addresses = true});
+    if (Verification closer =
+            verifySymbolically(subject, {.exact = true, .assumed = subject.assumed, .addresses = true});
         closer.verdict != Verdict::Unknown)
       result = std::move(closer);
   if (result.verdict == Verdict::Proved)
