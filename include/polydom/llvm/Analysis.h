@@ -42,7 +42,7 @@ class DomainInfo {
 public:
   explicit DomainInfo(Result<Translation> translation) : source(std::move(translation)) {}
 
-  /// An error for irreducible control flow, as is then every other answer.
+  /// If this is an error, so is every other answer.
   const Result<Translation> &translation() const { return source; }
   /// With `exact`, every wrap is modelled; see DomainOptions.
   Result<IrDomains> ofFunction(bool exact = false);

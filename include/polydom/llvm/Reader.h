@@ -39,7 +39,7 @@ public:
   /// Without '@'.
   const std::string &name(std::size_t index) const;
   std::optional<std::size_t> find(std::string_view name) const;
-  /// Translates the function, anew at each call. Irreducible control flow gives an Unsupported error.
+  /// Translates the function, anew at each call. Calls of small functions are followed.
   Result<Program> program(std::size_t index) const;
 
   /// The input as LLVM's own tools can read it: without a byte-order mark.

@@ -123,8 +123,8 @@ struct Flags {
   bool synthetic : 1 = false;
   /// A step within an intrinsic. Nothing in the program wraps when it does.
   bool expanded : 1 = false;
-  /// Program::create has added it, to define the count of a loop whose step is no constant. It is never
-  /// undefined, and a quotient among these is positive.
+  /// An analysis has added it, and it is never undefined. Program::create adds those that define the count of
+  /// a loop whose step is no constant. Only such a count is not `synthetic` too, and it is positive.
   bool derived : 1 = false;
   /// A Freeze that gives 0 for poison.
   bool zeroIfPoison : 1 = false;

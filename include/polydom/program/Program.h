@@ -1,4 +1,4 @@
-/// A checked program: a Graph that is well typed, in SSA form and reducible, with its dominators and loops.
+/// A checked program: a Graph that is well typed and in SSA form, with its dominators and loops.
 /// It never changes, and copies are cheap.
 ///
 ///   const Result<Program> program = Program::create(std::move(graph));
