@@ -208,5 +208,48 @@ TEST_F(LoopKinds, EachKindOfClaimOfScalarEvolutionIsJudged) {
                          {"exact", "exit", "exit maximum", "predicated", "trip multiple", "nuw"}));
 }
 
+// LLVM 22 gives the flag of %unused, which is poison from the fourth iteration on, to the recurrence of %i
+// too.
+TEST_F(LoopKinds, AFalseFlagOfScalarEvolutionIsRefuted) {
+  write("f.ll", R"(define void @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %unused = phi i8 [ -6, %entry ], [ %unused.next, %loop ]
+  %i = phi i8 [ -6, %entry ], [ %i.next, %loop ]
+  store i8 %i, ptr %p
+  %unused.next = add nuw i8 %unused, 2
+  %i.next = add i8 %i, 2
+  %done = icmp eq i8 %i, 10
+  br i1 %done, label %out, label %loop
+out:
+  ret void
+})");
+  EXPECT_THAT(polydom({"verify", "--scev", "f.ll"}).output,
+              HasSubstr("nuw flag: %i = {-6,+,2}<nuw><nsw><%loop> is refuted"));
+}
+
+TEST_F(LoopKinds, ALoopThatStartsAtPoisonIsUndefinedAndNotEndless) {
+  write("f.ll", R"(define void @f(i6 %m) {
+entry:
+  %start = shl nuw i6 %m, 2
+  br label %loop
+loop:
+  %i = phi i6 [ %start, %entry ], [ %next, %loop ]
+  %next = add i6 %i, 1
+  %done = icmp sge i6 %i, %m
+  br i1 %done, label %out, label %loop
+out:
+  ret void
+})");
+  const nlohmann::json domains = answers({"domains", "f.ll", "--exact"}).at(0);
+  bool covered = false;
+  for (const nlohmann::json &exclusion : domains["excluded"]) {
+    EXPECT_EQ(exclusion["reason"], "undefined");
+    covered |= *Set::parse(exclusion["set"].get<std::string>())->contains({{"m", -2}}, {});
+  }
+  EXPECT_TRUE(covered) << domains;
+}
+
 } // namespace
 } // namespace polydom::tool

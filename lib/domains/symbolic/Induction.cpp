@@ -27,6 +27,12 @@ bool followsFromInductions(const Program &program, LoopId loop, ValueId root, co
   return true;
 }
 
+Interval rangeOfLeaves(const Table &table, const Piecewise &value) {
+  return value.tree == nullptr
+             ? table.range(value.leaf)
+             : hull(rangeOfLeaves(table, value.tree->a), rangeOfLeaves(table, value.tree->b));
+}
+
 } // namespace
 
 std::optional<Recurrence> Evaluator::recurrence(ValueId phi) {
@@ -80,7 +86,10 @@ void Evaluator::shiftAxis(LoopId loop) {
     if (hasEnded(phase) || strides.hasUnknown() ||
         space.arithmetic.offsetBetween(beyond, space.arithmetic.scale(strides, stride)) != Affine())
       return;
-    const Interval span = start.range + space.table.range(phase) * -1;
+    // The start's own range says nothing where it is poison, but the loop is entered there too.
+    const bool isPlain = entering.poison.isFalse() && entering.wraps.isFalse();
+    const Interval span =
+        (isPlain ? start.range : rangeOfLeaves(space.table, start.value)) + space.table.range(phase) * -1;
     space.symbols.shift(loop);
     space.shifted[loop] = {space.arithmetic.scale(strides, found->step.sign()),
                            Interval{floorDiv(span.lo, stride), ceilDiv(span.hi, stride)} *
