@@ -55,7 +55,8 @@ public:
 private:
   void expect(bool holds, const char *what) const {
     if (!holds)
-      reject(where, std::string("expected ") + what + ", not " + json.type_name());
+      reject(where, std::string("expected ") + what + ", not " +
+                        (json.is_number() ? json.dump() : json.type_name()));
   }
 
   const Json &json;

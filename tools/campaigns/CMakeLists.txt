@@ -3,7 +3,6 @@ polydom_add_program(polydom-campaign SOURCES ${sources} LIBRARIES polydom::llvm 
 polydom_precompile(polydom-campaign)
 target_include_directories(polydom-campaign PRIVATE .)
 target_compile_definitions(polydom-campaign PRIVATE POLYDOM_COMMAND="$<TARGET_FILE:polydom-command>")
-add_dependencies(polydom-campaign polydom-command)
 if(NOT POLYDOM_SANITIZE)
   target_link_libraries(polydom-campaign PRIVATE $<TARGET_NAME_IF_EXISTS:mimalloc>)
 endif()
