@@ -62,8 +62,7 @@ const Grammar::Table rules{
         "for (int i = 0; i < least(`value`, `value`); i++) { `work` }\n",
         "{ int x = a, y = `value`; for (int i = 0; i < *greater(&x, &y); advance(&i, `small`)) { `work` } }\n",
         "{ struct span range = {a, b}; for (int i = 0; i < length(&range); i++) { `work` } }\n",
-        "{ __label__ in; int i = a; if (`value` > s) goto in; while (i < b) { sink++; in: i += `small`;\n"
-        "  for (int j = 0; j < s; j++) sink++; } }\n"}},
+        "{ __label__ in; int i = a; if (`value` > s) goto in; while (i < b) { sink++; in: i += `small`;\n  for (int j = 0; j < s; j++) sink++; } }\n"}},
 };
 // clang-format on
 
