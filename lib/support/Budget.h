@@ -4,6 +4,7 @@
 #include "polydom/sets/Abandoned.h"
 #include "polydom/sets/Context.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace polydom {
@@ -29,6 +30,11 @@ public:
     used += work;
     if (used >= nextCheck) [[unlikely]]
       check();
+  }
+  /// From now on it allows at most so much more.
+  void keepOnly(std::uint64_t work) {
+    allowed = used + std::min(left(), work);
+    nextCheck = std::min(nextCheck, allowed);
   }
   std::uint64_t spent() const { return used; }
   const Context &context() const { return owner; }

@@ -141,6 +141,8 @@ std::string loopText(const Program &program, const LoopCheck &loop, SourceTerms 
   text += row("gap", fmt::format("{}{}", loop.exact ? "" : "at most ", print(loop.gap)));
   if (loop.example)
     text += exampleText(program, *loop.example);
+  else if (loop.exact && !*loop.gap.isEmpty())
+    text += row("smallest", "too costly to find");
   if (loop.verdict == Verdict::Proved)
     text += closersText(program, loop);
   return loop.witness ? text + witnessText(program, loop) : text;

@@ -24,6 +24,7 @@ struct LoopCheck {
   Set gap;
   bool exact = true; ///< Otherwise the gap is an upper bound.
   /// The smallest point of a gap that is exact and not empty: parameter values, then the counters around it.
+  /// Nothing if finding it is past its limit.
   std::optional<Example> example;
   Verdict verdict = Verdict::Unknown;
   Assumptions needs;           ///< Those that close the gap: `nsw` before `finite` where either would do.

@@ -288,17 +288,32 @@ private:
       check.expected = writer.write(loop.expected, outer);
       check.projected = writer.write(loop.projected, outer);
       check.gap = writer.write(loop.gap.whole, outer);
-      if (check.exact && !loop.gap.whole.empty())
-        check.example = exampleOf(loop, list);
       if (!loop.stuck.empty())
         refute(loop, Witness::Kind::Stuck, list);
       if (!loop.open.empty() && !check.witness)
         refute(loop, Witness::Kind::NeverEnds, list);
       if (check.verdict != Verdict::Proved && result.verdict != Verdict::Refuted)
         result.verdict = check.verdict;
-      result.loops.push_back(std::move(check));
     }
+    addExamples(loops, list);
+    for (Examined &loop : loops)
+      result.loops.push_back(std::move(loop.check));
     return result;
+  }
+
+  /// The verdicts stand without examples, which may cost far more. So they come last, and get little work.
+  void addExamples(std::vector<Examined> &loops, const domains::ParameterList &list) {
+    constexpr std::uint64_t mostWork = 50'000'000;
+    const std::uint64_t before = space.budget.spent();
+    space.budget.keepOnly(mostWork);
+    try {
+      for (Examined &loop : loops)
+        if (loop.check.exact && !loop.gap.whole.empty())
+          loop.check.example = exampleOf(loop, list);
+    } catch (const Abandoned &) {
+      if (space.budget.spent() - before <= mostWork)
+        throw;
+    }
   }
 
   const Program &program;
