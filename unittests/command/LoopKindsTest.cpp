@@ -76,13 +76,15 @@ TEST_F(LoopKinds, SuchAStepMayOverflow) {
 }
 
 TEST_F(LoopKinds, WhatBothEndsShareCancels) {
-  for (const char *level : {"-O0", "-O2"})
-    for (const nlohmann::json &entry : domainsOf(
-             "void f(float *a, int *first, int n, int m) {\n"
-             "  for (int r = 0; r < n; r++) for (int j = r * m; j < (r + 1) * m; j++) a[j] += 1;\n"
-             "  for (int r = 0; r < n; r++) for (int j = first[r], end = j + m; j < end; j++) a[j] += 1;\n}",
-             "f.c", {level})["blocks"])
+  for (const char *level : {"-O0", "-O2"}) {
+    const nlohmann::json domains = domainsOf(
+        "void f(float *a, int *first, int n, int m) {\n"
+        "  for (int r = 0; r < n; r++) for (int j = r * m; j < (r + 1) * m; j++) a[j] += 1;\n"
+        "  for (int r = 0; r < n; r++) for (int j = first[r], end = j + m; j < end; j++) a[j] += 1;\n}",
+        "f.c", {level});
+    for (const nlohmann::json &entry : domains["blocks"])
       EXPECT_EQ(entry["exact"], true) << level << entry;
+  }
 }
 
 TEST_F(LoopKinds, AScaledVariableHasACaseForEachBit) {
