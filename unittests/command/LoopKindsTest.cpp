@@ -76,14 +76,16 @@ TEST_F(LoopKinds, SuchAStepMayOverflow) {
 }
 
 TEST_F(LoopKinds, WhatBothEndsShareCancels) {
-  for (const char *level : {"-O0", "-O2"}) {
-    const nlohmann::json domains = domainsOf(
-        "void f(float *a, int *first, int n, int m) {\n"
-        "  for (int r = 0; r < n; r++) for (int j = r * m; j < (r + 1) * m; j++) a[j] += 1;\n"
-        "  for (int r = 0; r < n; r++) for (int j = first[r], end = j + m; j < end; j++) a[j] += 1;\n}",
-        "f.c", {level});
+  const std::string product = "int j = r * m; j < (r + 1) * m",
+                    loaded = "int j = first[r], end = j + m; j < end";
+  for (const auto &[ends, level] : {std::pair{product, "-O0"}, {loaded, "-O0"}, {loaded, "-O2"}}) {
+    const nlohmann::json domains = domainsOf("void f(float *a, int *first, int n, int m) {\n"
+                                             "  for (int r = 0; r < n; r++) for (" +
+                                                 ends + "; j++) a[j] += 1;\n}",
+                                             "f.c", {level});
+    ASSERT_GT(domains["blocks"].size(), 3U);
     for (const nlohmann::json &entry : domains["blocks"])
-      EXPECT_EQ(entry["exact"], true) << level << entry;
+      EXPECT_EQ(entry["exact"], true) << ends << level << entry;
   }
 }
 

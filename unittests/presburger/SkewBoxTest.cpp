@@ -24,7 +24,7 @@ bool hasPointByIsl(Table &table, Disjunct disjunct, const Bound &also = {}) {
 
 TEST(SkewBox, IsSolidOrUnboundedOnlyWhereIslAgrees) {
   int solid = 0, unbounded = 0;
-  for (int seed = 0; seed < seedCount(1000); ++seed) {
+  for (int seed = 0; seed < std::max(1000, seedCount(0)); ++seed) {
     SCOPED_TRACE(seed);
     World world(seed);
     Table &table = world.table;
